@@ -14,17 +14,17 @@ from opencc import OpenCC
 
 import ner_system
 from benchmarks.markdown import Rows, print_table
-from ner_system.corpora import read_corpus
-from ner_system.corpora.records import Corpus, Record
 from ner_system.document import Document
 from ner_system.entities import LABELS, NAME_LABELS
-from ner_system.evaluation import evaluate, whole_pipeline
+from ner_system.evaluation.corpora import read_corpus
+from ner_system.evaluation.corpora.records import Corpus, Record
+from ner_system.evaluation.runner import evaluate, whole_pipeline
+from ner_system.evaluation.scoring import Scores
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.model.seen import load_seen
 from ner_system.model.vocabulary import Vocabulary
 from ner_system.patterns.ruleset import RuleSet
 from ner_system.pipeline import Pipeline
-from ner_system.scoring import Scores
 from recipe.passages import rewrap
 from recipe.sources import general_corpus, raw_documents
 from recipe.split import is_held_aside, split_disclosure

@@ -16,14 +16,14 @@ import time
 from datetime import date, timedelta
 from decimal import Decimal
 
+from ner_system.audit.encoding import digest, to_json
+from ner_system.audit.filters import HitFilter
+from ner_system.audit.hits import count_hits, find_hits, matching_query
+from ner_system.audit.provenance import Provenance
+from ner_system.audit.recorder import Recorder
+from ner_system.audit.rows import pack
 from ner_system.document import Document, Notice
 from ner_system.entities import Entity, Extraction, Rejected
-from ner_system.store.audit.encoding import digest, to_json
-from ner_system.store.audit.filters import HitFilter
-from ner_system.store.audit.hits import count_hits, find_hits, matching_query
-from ner_system.store.audit.packing import pack
-from ner_system.store.audit.provenance import Provenance
-from ner_system.store.audit.recorder import Recorder
 from ner_system.store.database import open_database
 
 RUNS, DOCUMENTS_A_RUN, HITS_A_DOCUMENT = 10, 500, 200

@@ -16,14 +16,14 @@ import tempfile
 import time
 from functools import partial
 
-from ner_system.store import dictionaries as store
-from ner_system.store.snapshot import current_revision
-from ner_system.store.tables import entities, entries
+from ner_system.store.dictionaries import api as store
+from ner_system.store.dictionaries.snapshot import current_revision
+from ner_system.store.dictionaries.tables import entities, entries
 
 ROWS = 100_000
 LOAD = """
 import time
-from ner_system.store.snapshot import load_lexicon
+from ner_system.store.dictionaries.snapshot import load_lexicon
 start = time.process_time()
 load_lexicon()
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]

@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.architectures.cells import CELLS, Inputs, seed_lexicon
 from benchmarks.markdown import Rows, print_table
-from ner_system.corpora.records import Corpus
-from ner_system.evaluation import evaluate, model_only
-from ner_system.model.tagger import Tagger, load_tagger
-from ner_system.scoring import Scores
+from ner_system.evaluation.corpora.records import Corpus
+from ner_system.evaluation.runner import evaluate, model_only
+from ner_system.evaluation.scoring import Scores
+from ner_system.model.tagger import Tagger
+from ner_system.model_loading import load_tagger
 from ner_system.training.job import Job, train
 from ner_system.training.torch_scorer import TorchScorer
 from ner_system.training.vectors import Vectors

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 
-from ner_system.corpora.records import Mention
-from ner_system.evaluation import Finder
+from ner_system.evaluation.corpora.records import Mention
+from ner_system.evaluation.runner import Finder
 
 # The other tools don't tell a company from an institution.
 MERGED = {"COMPANY": "ORG", "INSTITUTION": "ORG", "ADDRESS": "LOCATION"}

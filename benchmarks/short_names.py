@@ -18,8 +18,8 @@ from unittest.mock import patch
 
 import ner_system
 from ner_system import pipeline as stages
-from ner_system.corpora.records import Mention, Record
 from ner_system.entities import NAME_LABELS
+from ner_system.evaluation.corpora.records import Mention, Record
 from ner_system.names.aliases import find_aliases, find_short_names
 from recipe.split import split_disclosure
 

@@ -21,11 +21,11 @@ from benchmarks.markdown import Rows, print_table
 from benchmarks.rivals import MERGED, SHARED_LABELS, installed_rivals
 from benchmarks.sample import raw_sample
 from ner_system import pipeline as stages
-from ner_system.corpora import read_corpus
-from ner_system.evaluation import evaluate, whole_pipeline
+from ner_system.evaluation.corpora import read_corpus
+from ner_system.evaluation.runner import evaluate, whole_pipeline
+from ner_system.evaluation.scoring import Scores
 from ner_system.model.onnx_scorer import OnnxScorer
 from ner_system.model.vocabulary import Vocabulary
-from ner_system.scoring import Scores
 
 _ROUND = 100_000  # characters; the tools take turns, so that a noisy minute hits them alike
 _STARTS = 11

@@ -8,13 +8,14 @@ from ner_system.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from ner_system.entities import Entity, Extraction
-    from ner_system.pipeline import Pipeline, load
+    from ner_system.loading import load
+    from ner_system.pipeline import Pipeline
     from ner_system.writers.rows import to_frame
 
 __all__ = ["Entity", "Extraction", "NersysError", "Pipeline", "__version__", "load", "to_frame"]
 
 # Imported on first use, so that commands that need no model don't wait for its libraries.
-_HOMES = {"Entity": "entities", "Extraction": "entities", "Pipeline": "pipeline", "load": "pipeline"}
+_HOMES = {"Entity": "entities", "Extraction": "entities", "Pipeline": "pipeline", "load": "loading"}
 _HOMES["to_frame"] = "writers.rows"
 
 

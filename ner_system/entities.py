@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Any, Literal
 
 from ner_system.document import Document, Notice
+from ner_system.evidence import Evidence
 
 SCHEMA = 1
 NAME_LABELS = ("PERSON", "COMPANY", "INSTITUTION", "LOCATION", "ADDRESS", "WORK")
@@ -38,7 +39,7 @@ class Candidate:
     label: str
     origin: Origin
     rank: Rank
-    evidence: list[dict[str, Any]]  # each item has an `origin`
+    evidence: list[Evidence]
     value: str | None = None  # of a name: its full name, where one is known
     attributes: dict[str, Any] = field(default_factory=dict)
     confidence: float | None = None

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ner_system.lexicon.reading import case_of
+from ner_system.lexicon.lookup import case_of
 from ner_system.lexicon.shortcut import Route, spells_names
 from ner_system.lexicon.snapshot import BIT_OF, CLEAR
 from ner_system.masking import mask
@@ -26,17 +26,17 @@ ROUTES = {
 
 def masked(trace: Trace) -> Trace:
     """Without identity and phone numbers, in the folded words as in the extraction."""
-    extraction, reading, folded = mask(trace.extraction), trace.reading, trace.reading.folded
+    extraction, lookup, folded = mask(trace.extraction), trace.lookup, trace.lookup.folded
     hidden = code_points(extraction.text) != code_points(folded.original)
     text = from_code_points(np.where(hidden[folded.offsets], np.uint32(ord("*")), folded.points))
-    words = [text[start:end] for start, end in pairwise(reading.edges.tolist())]
-    return trace._replace(extraction=extraction, reading=replace(reading, words=words))
+    words = [text[start:end] for start, end in pairwise(lookup.edges.tolist())]
+    return trace._replace(extraction=extraction, lookup=replace(lookup, words=words))
 
 
 def explain(trace: Trace) -> Iterator[dict[str, Any]]:
     """Offsets are the original's. A candidate belongs to the sentence in which it starts."""
-    extraction, reading, sentences, routes = trace
-    folded, edges, bits = reading.folded, reading.edges.tolist(), reading.word_bits.tolist()
+    extraction, lookup, sentences, routes = trace
+    folded, edges, bits = lookup.folded, lookup.edges.tolist(), lookup.word_bits.tolist()
     spans = [folded.span(*sentence) for sentence in sentences]
     decided: list[dict[str, list[dict[str, Any]]]] = [{"entities": [], "rejected": []} for _ in spans]
     for kind, candidates in (("entities", extraction.entities), ("rejected", extraction.rejected)):
@@ -51,7 +51,7 @@ def explain(trace: Trace) -> Iterator[dict[str, Any]]:
             "start": start,
             "end": end,
             "text": extraction.text[start:end],
-            "words": [_word(reading.words[at], bits[at]) for at in range(first, last)],
+            "words": [_word(lookup.words[at], bits[at]) for at in range(first, last)],
             "route": "model" if route else "dictionary",
             "why": ROUTES[Route(route)],
             **decisions,

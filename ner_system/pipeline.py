@@ -3,24 +3,22 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from ner_system.document import MAX_CHARACTERS, Document
+from ner_system.enrichment.details import add_details
+from ner_system.enrichment.filing import describe_filing
 from ner_system.entities import LABELS, NAME_LABELS, Extraction
 from ner_system.errors import InputError
-from ner_system.lexicon.reading import Reading, propose, read
+from ner_system.lexicon.lookup import Lookup, propose, read
 from ner_system.lexicon.shortcut import Route, route
 from ner_system.lexicon.snapshot import Lexicon
-from ner_system.model.tagger import Tagger, load_tagger
+from ner_system.model.tagger import Tagger
 from ner_system.names.aliases import find_aliases
-from ner_system.names.details import add_details
-from ner_system.names.filing import describe_filing
-from ner_system.patterns.ruleset import RuleSet, load_rules
-from ner_system.placing import Placer
+from ner_system.patterns.ruleset import RuleSet
 from ner_system.readers import read_path
 from ner_system.resolver import resolve
-from ner_system.store.snapshot import load_lexicon
+from ner_system.results import ResultBuilder
 from ner_system.text.folding import fold
 from ner_system.text.sentences import Span, split_sentences
 from ner_system.version import VERSION
@@ -32,7 +30,7 @@ class Trace(NamedTuple):
     """An extraction, and the way to it. Sentences are in folded offsets."""
 
     extraction: Extraction
-    reading: Reading
+    lookup: Lookup
     sentences: list[Span]
     routes: list[int]
 
@@ -79,63 +77,47 @@ class Pipeline:
         try:
             return self.run(_only_document(os.fspath(path), encoding))
         except InputError as error:
-            raise InputError(f"{path}: {error}", error.code) from error
+            raise error.in_file(path) from error
 
     def run(self, document: Document) -> Extraction:
         return self.trace(document).extraction
 
     def trace(self, document: Document) -> Trace:
         if len(document.text) > MAX_CHARACTERS:
-            raise InputError(f"The text has more than {MAX_CHARACTERS:,} characters. Split it.", "too_large")
+            raise InputError("too_large.text", limit=MAX_CHARACTERS)
         folded = fold(document)
-        reading = read(folded, self.lexicon)
+        lookup = read(folded, self.lexicon)
         bounds = split_sentences(folded)
         sentences: list[Span] = [(start, end) for start, end in bounds.tolist()]
         # The dictionaries' marks say where our own labels can't be. They know nothing of a user's labels.
         if self.shortcut and set(self.tagger.labels) <= set(NAME_LABELS):
-            routes = route(reading, bounds)
+            routes = route(lookup, bounds)
         else:
             routes = [Route.NO_SHORTCUT] * len(sentences)
 
         candidates = self.rules.find(document, folded)
         candidates += self.tagger.tag(
-            reading, [span for span, way in zip(sentences, routes, strict=True) if way]
+            lookup, [span for span, way in zip(sentences, routes, strict=True) if way]
         )
-        candidates += propose(reading, self.lexicon)
+        candidates += propose(lookup, self.lexicon)
         winners, losses = resolve(candidates, folded.text, self.min_confidence)
-        if mentions := find_aliases(reading, self.lexicon, winners):
+        if mentions := find_aliases(lookup, self.lexicon, winners):
             winners, losses = resolve(candidates + mentions, folded.text, self.min_confidence)
         add_details(document, folded, winners, self.lexicon)
 
-        placer = Placer(document, folded)
-        entities = placer.entities(winners)
+        builder = ResultBuilder(document, folded)
+        entities = builder.entities(winners)
         filing = describe_filing(document, folded, winners)
-        warnings = document.warnings + placer.warnings(winners, entities)
-        extraction = Extraction(document, self.versions, filing, warnings, entities, placer.rejected(losses))
-        return Trace(extraction, reading, sentences, routes)
+        warnings = document.warnings + builder.warnings(winners, entities)
+        extraction = Extraction(document, self.versions, filing, warnings, entities, builder.rejected(losses))
+        return Trace(extraction, lookup, sentences, routes)
 
 
 def _only_document(path: str, encoding: str | None) -> Document:
     documents = read_path(path, encoding=encoding)
     document = next(documents, None) or Document("", source=path)
     if not isinstance(document, Document):
-        raise InputError(document.message, document.code)
+        raise InputError.of(document.message, document.code)
     if next(documents, None):
-        raise InputError("it holds several documents. Pass their texts to extract_many.", "several_documents")
+        raise InputError("several_documents")
     return document
-
-
-def load(
-    db: PathLike | None = None,
-    model: PathLike | None = None,
-    rules: PathLike | None = None,
-    *,
-    shortcut: bool = True,
-    min_confidence: float = 0.0,
-) -> Pipeline:
-    """A pipeline with the dictionaries as they are now. Load again to see later edits."""
-    if not 0 <= min_confidence <= 1:
-        raise ValueError(f"min_confidence is a probability, from 0 to 1, not {min_confidence}.")
-    ruleset = load_rules(Path(rules) if rules else None)
-    tagger = load_tagger(Path(model) if model else None)
-    return Pipeline(load_lexicon(os.fspath(db) if db else None), ruleset, tagger, shortcut, min_confidence)

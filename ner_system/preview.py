@@ -7,7 +7,7 @@ from ner_system.document import Document
 from ner_system.entities import Entity
 from ner_system.pipeline import Pipeline
 from ner_system.store.database import Database
-from ner_system.store.editing import Plan, try_plan
+from ner_system.store.dictionaries.editing import Plan, try_plan
 
 
 class Difference(NamedTuple):

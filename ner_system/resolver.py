@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ner_system.entities import Candidate, Rank
+from ner_system.evidence import supported
 
 REASONS = {
     "vetoed": "a `never` entry vetoes the word",
@@ -130,7 +131,7 @@ def _precedence(candidate: Candidate) -> tuple[int, int, float]:
     confidence = candidate.confidence
     if confidence is None:
         confidence = 3.0 if candidate.rank is Rank.ENTRY else 2.0
-    elif len(candidate.evidence) > 1:
+    elif sum(not supported(item) for item in candidate.evidence) > 1:
         confidence += 1.0  # the model and someone else agree
     return _level(candidate), candidate.start - candidate.end, -confidence
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from ner_system.corpora.records import Mention
+from ner_system.evaluation.corpora.records import Mention
 
 PATH = Path(__file__).with_name("corrections.tsv")
 

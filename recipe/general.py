@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from ner_system.corpora.records import UNKNOWN, Corpus, Mention, Record
+from ner_system.evaluation.corpora.records import UNKNOWN, Corpus, Mention, Record
 from recipe.sources import general_corpus, scored_sentences, sentence_keys
 
 # For each corpus: the share of its sentences with names to use, and the labels that it marks throughout.

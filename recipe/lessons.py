@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ner_system.corpora.records import UNKNOWN, Corpus, Record
+from ner_system.evaluation.corpora.records import UNKNOWN, Corpus, Record
 from ner_system.lexicon.snapshot import Lexicon
 from recipe.corrections import read_corrections
 from recipe.general import general_lessons

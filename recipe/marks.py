@@ -15,11 +15,11 @@ import numpy as np
 from ner_system.document import Document
 from ner_system.entities import NAME_LABELS
 from ner_system.lexicon.entries import DICTIONARIES, LABEL_OF, Entry
-from ner_system.lexicon.reading import Reading, read
+from ner_system.lexicon.lookup import Lookup, read
 from ner_system.lexicon.seeds import read_seeds, seed_path
 from ner_system.lexicon.shortcut import route
 from ner_system.lexicon.snapshot import Lexicon
-from ner_system.model.tagger import load_tagger
+from ner_system.model_loading import load_tagger
 from ner_system.patterns.ruleset import load_rules
 from ner_system.pipeline import Pipeline
 from ner_system.text.folding import Folded, fold_keys
@@ -46,11 +46,11 @@ def mark_seeds(data: Path, model: Path) -> None:
     pipeline = Pipeline(_marked(seeds, keys, set()), load_rules(), load_tagger(model), shortcut=False)
     tally, documents = Tally(), []
     for record in training_documents(data):
-        extraction, reading, *_ = pipeline.trace(Document(record.text))
+        extraction, lookup, *_ = pipeline.trace(Document(record.text))
         found = (each for each in extraction.entities if each.label in NAME_LABELS)
-        names = {reading.folded.locate(each.start, each.end): each.label for each in found}
-        tally.add(reading, names)
-        documents.append(Evidence(reading.folded, names))
+        names = {lookup.folded.locate(each.start, each.end): each.label for each in found}
+        tally.add(lookup, names)
+        documents.append(Evidence(lookup.folded, names))
 
     clear = {word for word in keys if tally.clears(*word)}
     # Some names are made of cleared words alone. The likeliest culprit in each is ambiguous after all.
@@ -67,15 +67,15 @@ class Tally:
         self._seen, self._inside, self._alone = Counter[str](), Counter[str](), Counter[str]()
         self._right = Counter[tuple[str, str | None]]()
 
-    def add(self, reading: Reading, names: dict[tuple[int, int], str]) -> None:
-        text = reading.folded.text
+    def add(self, lookup: Lookup, names: dict[tuple[int, int], str]) -> None:
+        text = lookup.folded.text
         owner = np.zeros(len(text), np.int64)
         for number, (start, end) in enumerate(names, 1):
             owner[start:end] = number
-        self._seen.update(reading.words)
-        inside = (owner[reading.edges[:-1]] > 0) | (owner[reading.edges[1:] - 1] > 0)
-        self._inside.update(compress(reading.words, inside.tolist()))
-        for start, end, *_ in reading.matches.tolist():
+        self._seen.update(lookup.words)
+        inside = (owner[lookup.edges[:-1]] > 0) | (owner[lookup.edges[1:] - 1] > 0)
+        self._inside.update(compress(lookup.words, inside.tolist()))
+        for start, end, *_ in lookup.matches.tolist():
             label = names.get((start, end))
             if label or not owner[start] == owner[end - 1] > 0:
                 self._alone[text[start:end]] += 1
@@ -98,12 +98,12 @@ def _marked(seeds: list[Entry], keys: list[Word], clear: set[Word]) -> Lexicon:
 
 def _lost_names(document: Evidence, lexicon: Lexicon) -> Iterator[list[str]]:
     """The words of each name that stands in a skipped sentence and is no entry."""
-    reading, sentences = read(document.folded, lexicon), split_sentences(document.folded)
-    routes = route(reading, sentences)
-    entries = {(start, end) for start, end, _, sure in reading.matches.tolist() if sure}
+    lookup, sentences = read(document.folded, lexicon), split_sentences(document.folded)
+    routes = route(lookup, sentences)
+    entries = {(start, end) for start, end, _, sure in lookup.matches.tolist() if sure}
     for start, end in document.names.keys() - entries:
         if not routes[sentences[:, 0].searchsorted(start, "right") - 1]:
-            yield reading.words[reading.word_at[start] : reading.word_at[end - 1] + 1]
+            yield lookup.words[lookup.word_at[start] : lookup.word_at[end - 1] + 1]
 
 
 def _write(clear: set[Word]) -> None:

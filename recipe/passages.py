@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
-from ner_system.corpora.records import Mention, Record
+from ner_system.evaluation.corpora.records import Mention, Record
 
 # A sentence's end, but not in the middle of a printed line: folding judges a wrap by its line's length.
 _PASSAGE_END = re.compile(r"[。；](?:[ \t\r\u3000]*\n|(?![^\n]{0,80}\n))")

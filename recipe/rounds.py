@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ner_system.corpora.records import Corpus
+from ner_system.evaluation.corpora.records import Corpus
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.training.job import Job, train
 from ner_system.training.vectors import Vectors

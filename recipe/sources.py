@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ner_system.corpora import read_corpus
-from ner_system.corpora.records import DROPPED, UNKNOWN, Corpus, Mention, Record
 from ner_system.entities import NAME_LABELS
+from ner_system.evaluation.corpora import read_corpus
+from ner_system.evaluation.corpora.records import DROPPED, UNKNOWN, Corpus, Mention, Record
 from ner_system.model.vocabulary import DIGITS_TO_ZERO
 from ner_system.text.characters import fold_characters
 from ner_system.text.folding import fold_text

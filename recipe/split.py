@@ -3,9 +3,9 @@
 import zlib
 from pathlib import Path
 
-from ner_system.corpora import read_corpus
-from ner_system.corpora.records import Corpus
 from ner_system.entities import NAME_LABELS
+from ner_system.evaluation.corpora import read_corpus
+from ner_system.evaluation.corpora.records import Corpus
 
 
 def is_held_aside(document: str | None) -> bool:

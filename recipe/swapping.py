@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from ner_system.corpora.records import UNKNOWN, Mention, Record
+from ner_system.evaluation.corpora.records import UNKNOWN, Mention, Record
 from ner_system.lexicon.snapshot import BIT_OF, Lexicon
 
 _HAN_NAME = re.compile("[\u4e00-\u9fff]{2,3}")

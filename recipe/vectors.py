@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from gensim.models import Word2Vec
 
-from ner_system.corpora import read_corpus
+from ner_system.evaluation.corpora import read_corpus
 from ner_system.model.vocabulary import DIGITS_TO_ZERO
 from ner_system.text.words import segment
 from recipe.sources import scored_sentences, sentence_key, sentences_of, training_documents

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ner_system.corpora.records import UNKNOWN, Mention, Record
+from ner_system.evaluation.corpora.records import UNKNOWN, Mention, Record
 from ner_system.lexicon.snapshot import Lexicon
-from ner_system.model.tagger import load_tagger
+from ner_system.model_loading import load_tagger
 from ner_system.patterns.ruleset import RuleSet
 from ner_system.pipeline import Pipeline
 from recipe.corrections import Correction

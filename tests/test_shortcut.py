@@ -2,7 +2,7 @@ import pytest
 
 from ner_system.document import Document
 from ner_system.lexicon.entries import Entry
-from ner_system.lexicon.reading import case_of, read
+from ner_system.lexicon.lookup import case_of, read
 from ner_system.lexicon.shortcut import Route, route
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.text.folding import fold_text

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ner_system.corpora import read_corpus
-from ner_system.corpora.records import Corpus
+from ner_system.evaluation.corpora import read_corpus
+from ner_system.evaluation.corpora.records import Corpus
 from ner_system.lexicon.seeds import read_seeds, seed_version
 from ner_system.lexicon.snapshot import Lexicon
 from recipe.split import split_disclosure

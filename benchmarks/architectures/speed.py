@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from benchmarks.architectures.cells import Inputs, System, seed_lexicon
-from ner_system.corpora.records import Corpus
+from ner_system.evaluation.corpora.records import Corpus
 from ner_system.model.features import Sample
 from ner_system.model.folder import ONNX_FILE
 from ner_system.model.onnx_scorer import OnnxScorer

@@ -11,10 +11,11 @@ from unittest.mock import patch
 import torch
 
 from benchmarks.architectures.cells import SYSTEMS, Cell, Changes, Inputs, seed_lexicon
-from ner_system.evaluation import evaluate, model_only
+from ner_system.evaluation.runner import evaluate, model_only
+from ner_system.evaluation.scoring import Scores
 from ner_system.model.folder import Manifest
-from ner_system.model.tagger import Tagger, load_tagger
-from ner_system.scoring import Scores
+from ner_system.model.tagger import Tagger
+from ner_system.model_loading import load_tagger
 from ner_system.training.job import Job, train
 from ner_system.training.torch_scorer import TorchScorer
 from ner_system.training.trainer import Trainer

@@ -27,8 +27,8 @@ class Blueprint:
     min_confidence: float
 
     def load(self) -> "Pipeline":
-        from ner_system.pipeline import load
-        from ner_system.store.snapshot import load_lexicon
+        from ner_system.loading import load
+        from ner_system.store.dictionaries.snapshot import load_lexicon
 
         pipeline = load(
             self.db, self.model, self.rules, shortcut=self.shortcut, min_confidence=self.min_confidence
@@ -56,7 +56,7 @@ class Kit:
 
     def load(self) -> "Pipeline":
         from ner_system.lexicon.snapshot import Lexicon
-        from ner_system.model.tagger import load_tagger
+        from ner_system.model_loading import load_tagger
         from ner_system.patterns.ruleset import RuleSet
         from ner_system.pipeline import Pipeline
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ner_system.batch.folder import Folder, fingerprint
 from ner_system.batch.messages import Outcome, Result
 from ner_system.batch.progress import Progress
+from ner_system.batch.state import Key
 from ner_system.readers import Failure
-from ner_system.store.ledger import Key
 from ner_system.writers.jsonl import json_line
 
 if TYPE_CHECKING:
-    from ner_system.store.audit.recorder import Recorder
+    from ner_system.audit.recorder import Recorder
 
 # A group ends at whichever comes first.
 _SECONDS, _DOCUMENTS, _BYTES = 1.0, 2000, 4 << 20
@@ -84,7 +84,7 @@ class Bookkeeper:
 
     def commit(self) -> None:
         if self._recorder and self._records:
-            from ner_system.store.audit.recorder import Miss
+            from ner_system.audit.recorder import Miss
 
             self._recorder.write(
                 [(key, Miss(*each) if isinstance(each, Failure) else each) for key, each in self._records]

@@ -15,11 +15,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from ner_system.audit.provenance import describe
 from ner_system.batch.blueprint import Blueprint, Kit
 from ner_system.batch.crew import Crew
 from ner_system.batch.messages import Description, Outcome, Task
 from ner_system.errors import NersysError, missing_extra
-from ner_system.store.audit.provenance import describe
 
 try:
     import dask

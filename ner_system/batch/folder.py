@@ -12,8 +12,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ner_system import writers
+from ner_system.batch.state import BatchState
 from ner_system.errors import NersysError
-from ner_system.store.ledger import Ledger
 
 LEDGER, ENTITIES, ERRORS = "nersys-batch.db", "entities.jsonl", "errors.jsonl"
 EXPORTS = {name: f"entities.{'txt' if name == 'table' else name}" for name in writers.FORMATS}
@@ -31,7 +31,7 @@ def fingerprint(data: bytes) -> bytes:
 
 
 class Folder:
-    def __init__(self, path: Path, ledger: Ledger) -> None:
+    def __init__(self, path: Path, ledger: BatchState) -> None:
         self.path, self.ledger = path, ledger
         self.entities, self.errors = path / ENTITIES, path / ERRORS
         self.has_stale_lines = False
@@ -119,7 +119,7 @@ def open_folder(path: Path, restart: bool) -> Iterator[Folder]:
         _refuse_foreign_results(path)
     path.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(Ledger(path / LEDGER)) as ledger:
+        with closing(BatchState(path / LEDGER)) as ledger:
             if not restart and not ledger.note("pins"):
                 _refuse_foreign_results(path)
             yield Folder(path, ledger)

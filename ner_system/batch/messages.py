@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ner_system.readers import Failure
 
 if TYPE_CHECKING:
-    from ner_system.store.audit.packing import Pack
-    from ner_system.store.audit.provenance import Provenance
+    from ner_system.audit.provenance import Provenance
+    from ner_system.audit.rows import Pack
 
 
 @dataclass(frozen=True)

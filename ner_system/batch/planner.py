@@ -14,8 +14,8 @@ from ner_system.batch.folder import Folder, fingerprint
 from ner_system.batch.items import Cutter, Piece
 from ner_system.batch.listing import STANDARD_INPUT, Lister
 from ner_system.batch.messages import Item
+from ner_system.batch.state import NO_FILE, DueFile
 from ner_system.readers import Failure
-from ner_system.store.ledger import NO_FILE, DueFile
 
 # About a tenth of a second's work: long enough to hide the sending, short enough to finish together.
 TASK_BYTES, _TASK_DOCUMENTS = 64 << 10, 100

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ner_system.audit.encoding import from_json
 from ner_system.document import Document, Notice
 from ner_system.entities import Entity, Extraction, Rejected
-from ner_system.store.audit.encoding import from_json
 
 
 def read_results(path: Path) -> Iterator[Extraction]:

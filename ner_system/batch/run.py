@@ -20,7 +20,7 @@ from ner_system.batch.progress import Progress, Tally
 from ner_system.errors import NersysError
 
 if TYPE_CHECKING:
-    from ner_system.store.audit.recorder import Recorder
+    from ner_system.audit.recorder import Recorder
     from ner_system.store.database import Database
 
 # What waits for each worker: enough to outlast a commit, and a bound on memory.
@@ -92,7 +92,7 @@ def _start_pool(job: Job, folder: Folder, progress: Progress) -> Pool:
 
 def _blueprint(job: Job, folder: Folder, progress: Progress) -> Blueprint:
     """Analysts edit dictionaries every day, so an edit does not stop a folder from resuming."""
-    from ner_system.store.snapshot import current_revision
+    from ner_system.store.dictionaries.snapshot import current_revision
 
     revision = current_revision(job.pipeline["db"])
     pins = None if job.restart else folder.ledger.note("pins")
@@ -120,7 +120,7 @@ def _begin(
     if before:
         check_pins(folder.path, before, pins)
     if database:
-        from ner_system.store.audit.recorder import Recorder
+        from ner_system.audit.recorder import Recorder
 
         if not before:
             recorder = Recorder.begin(database, description.provenance, "batch")

@@ -8,13 +8,13 @@ import queue
 import threading
 from typing import Any, BinaryIO
 
+from ner_system.audit.provenance import describe
+from ner_system.audit.rows import pack
 from ner_system.batch.messages import Description, Item, Options, Outcome, Result
 from ner_system.document import Document
 from ner_system.errors import InputError, NersysError
 from ner_system.pipeline import Pipeline
 from ner_system.readers import jsonl, read_bytes
-from ner_system.store.audit.packing import pack
-from ner_system.store.audit.provenance import describe
 from ner_system.writers.jsonl import to_line
 from ner_system.writers.selection import select
 

@@ -6,8 +6,8 @@ import click
 
 from ner_system.cli.dictionary_common import print_table
 from ner_system.cli.options import db_option
-from ner_system.store import accounts
 from ner_system.store.database import open_database
+from ner_system.web import accounts
 
 role_option = click.option(
     "--role",

@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
+from ner_system.audit import diff, export, hits, runs
+from ner_system.audit import purge as purging
+from ner_system.audit import verify as verifying
+from ner_system.audit.filters import HitFilter
 from ner_system.cli.audit_options import NUMBER, filter_options, out_option, output_options, to_filter
 from ner_system.cli.audit_tables import change_cells, document_name, hit_cells, run_cells, write_table
 from ner_system.cli.options import choose_format, db_option, mask_option
 from ner_system.errors import NersysError
-from ner_system.store.audit import diff, export, hits, runs
-from ner_system.store.audit import purge as purging
-from ner_system.store.audit import verify as verifying
-from ner_system.store.audit.filters import HitFilter
 from ner_system.store.database import Database, open_existing
 from ner_system.writers import open_output
 from ner_system.writers.jsonl import json_line
@@ -110,7 +110,7 @@ def report(samples: int, output: Path | None, mask: bool, db: str | None, **filt
     \b
     Example: nersys audit report --run 3 -o report.html
     """
-    from ner_system.store.audit.report import write_report
+    from ner_system.audit.report import write_report
 
     database = open_existing(db)
     wanted = to_filter(database, filters)
@@ -173,7 +173,7 @@ def verify(head: str | None, replay: bool, run: int | None, db: str | None) -> N
         raise SystemExit(1)
     click.echo(f"The chain is intact: {result.records:,} records.\nHead: {result.head}")
     if replay:
-        from ner_system.store.audit.replay import replay as replay_runs
+        from ner_system.audit.replay import replay as replay_runs
 
         failed = False
         for each in replay_runs(database, run):

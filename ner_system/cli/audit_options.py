@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
+from ner_system.audit.filters import HitFilter
+from ner_system.audit.hits import count_hits
+from ner_system.audit.runs import LARGEST_NUMBER, get_run
 from ner_system.cli.options import Decorator, together
 from ner_system.entities import LABELS
-from ner_system.store.audit.filters import HitFilter
-from ner_system.store.audit.hits import count_hits
-from ner_system.store.audit.runs import LARGEST_NUMBER, get_run
 from ner_system.store.database import Database
 
 NUMBER = click.IntRange(0, LARGEST_NUMBER)

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import click
 
+from ner_system.audit import diff, hits, runs
 from ner_system.entities import Entity, Rejected
-from ner_system.store.audit import diff, hits, runs
 from ner_system.writers.rows import describe_winner
 from ner_system.writers.table import align, printable
 

@@ -20,8 +20,8 @@ from ner_system.cli.dictionary_common import (
     say,
 )
 from ner_system.cli.options import db_option
-from ner_system.store import dictionaries as store
 from ner_system.store.database import open_database
+from ner_system.store.dictionaries import api as store
 
 COUNT = click.IntRange(0, 2**31 - 1)
 COUNT.name = "number"
@@ -213,7 +213,7 @@ def suggest(format: str, db: str | None, **filters: Any) -> None:
     """
     from dataclasses import asdict
 
-    from ner_system.store.audit import suggestions
+    from ner_system.audit import suggestions
 
     found = suggestions.suggest(open_database(db), **filters)
     if format == "jsonl":

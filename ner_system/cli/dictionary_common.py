@@ -7,7 +7,7 @@ import click
 
 from ner_system.cli.options import db_option, together
 from ner_system.lexicon.entries import DICTIONARIES
-from ner_system.store.records import MODES, Change, Record
+from ner_system.store.dictionaries.records import MODES, Change, Record
 from ner_system.writers import open_output
 from ner_system.writers.jsonl import json_line
 from ner_system.writers.table import align, printable

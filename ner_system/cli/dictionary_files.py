@@ -21,9 +21,9 @@ from ner_system.cli.inputs import Inputs, encoding_option
 from ner_system.cli.options import choose_format, db_option, model_option, rules_option
 from ner_system.entities import Entity
 from ner_system.errors import InputError
-from ner_system.store import dictionaries as store
 from ner_system.store.database import open_database
-from ner_system.store.sheets import MAX_BYTES
+from ner_system.store.dictionaries import api as store
+from ner_system.store.dictionaries.importing.sheets import MAX_BYTES
 from ner_system.writers import open_output
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ def preview_change(
     \b
     Example: nersys dict preview person notice.pdf --add 高峰 --mode always
     """
-    from ner_system.pipeline import load
+    from ner_system.loading import load
     from ner_system.preview import preview
 
     if not (added or removed or imported):

@@ -11,8 +11,8 @@ from ner_system.errors import InputError
 from ner_system.writers.table import align
 
 if TYPE_CHECKING:
-    from ner_system.corpora.records import Mention, Record
-    from ner_system.scoring import Mistake
+    from ner_system.evaluation.corpora.records import Mention, Record
+    from ner_system.evaluation.scoring import Mistake
 
 _CONTEXT = 12
 
@@ -41,22 +41,22 @@ def command(
     \b
     Example: nersys evaluate test.jsonl --map PER=PERSON,ORG=COMPANY,INSTITUTION=COMPANY --errors
     """
-    from ner_system import evaluation
-    from ner_system.corpora import read_corpus
+    from ner_system.evaluation import runner
+    from ner_system.evaluation.corpora import read_corpus
+    from ner_system.evaluation.scoring import ERROR_KINDS, Scores
+    from ner_system.loading import load
     from ner_system.model.seen import load_seen
-    from ner_system.pipeline import load
-    from ner_system.scoring import ERROR_KINDS, Scores
 
     corpus = read_corpus(path, renames)
     pipeline = load(**options)
     if model_only:
-        find = evaluation.model_only(pipeline.tagger, pipeline.lexicon, pipeline.min_confidence)
+        find = runner.model_only(pipeline.tagger, pipeline.lexicon, pipeline.min_confidence)
     else:
-        find = evaluation.whole_pipeline(pipeline)
+        find = runner.whole_pipeline(pipeline)
     givable = [renames.get(each, each) for each in (pipeline.tagger if model_only else pipeline).labels]
     scored = _scored_labels(path, corpus.labels, givable, labels, model_only)
     scores = Scores(load_seen(pipeline.tagger.folder))
-    errors = [_error_row(*each) for each in evaluation.evaluate(find, corpus, scores, scored, renames)]
+    errors = [_error_row(*each) for each in runner.evaluate(find, corpus, scores, scored, renames)]
     errors = sorted(errors, key=lambda row: ERROR_KINDS.index(row["error"])) if lists_errors else []
     if format == "jsonl":
         for row in errors + scores.rows():

@@ -30,7 +30,7 @@ def command(files: tuple[str, ...], format: str, mask: bool, encoding: str | Non
     Example: nersys explain notice.txt
     """
     from ner_system.explanation import explain, masked
-    from ner_system.pipeline import load
+    from ner_system.loading import load
 
     pipeline, inputs = load(**options), Inputs(files, encoding)
     for trace in inputs.map(pipeline.trace):

@@ -13,8 +13,8 @@ from ner_system.cli.options import choose_format, pipeline_options
 from ner_system.entities import Extraction
 
 if TYPE_CHECKING:
+    from ner_system.audit.recorder import Recorder
     from ner_system.pipeline import Pipeline
-    from ner_system.store.audit.recorder import Recorder
 
 
 @click.command("extract")
@@ -50,7 +50,7 @@ def command(
     \b
     Example: nersys extract notice.pdf report.docx -o entities.xlsx
     """
-    from ner_system.pipeline import load
+    from ner_system.loading import load
     from ner_system.writers.selection import select
 
     out = None if str(out) == "-" else out
@@ -63,7 +63,7 @@ def command(
     with ExitStack() as stack:
         recorder = None
         if record:
-            from ner_system.store.audit.recorder import Recorder
+            from ner_system.audit.recorder import Recorder
 
             recorder = stack.enter_context(Recorder.start(options["db"], pipeline, "extract"))
             inputs.on_failure = recorder.record_failure

@@ -60,8 +60,8 @@ def command(
         raise click.UsageError(
             "A model that is fine-tuned keeps its architecture and vectors: leave out --arch and --vectors."
         )
-    from ner_system.corpora import read_corpus
-    from ner_system.store.snapshot import load_lexicon
+    from ner_system.evaluation.corpora import read_corpus
+    from ner_system.store.dictionaries.snapshot import load_lexicon
 
     try:
         from ner_system.training.job import Job, train

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ner_system.lexicon.reading import Reading
+from ner_system.lexicon.lookup import Lookup
 from ner_system.lexicon.snapshot import CLEAR, DICTIONARY_BITS
 
 # Names are built from ordinary words (方向, 高度, 绿地控股). These announce one.
@@ -43,14 +43,14 @@ def spells_names(word: str) -> bool:
     return bool(_letters().take([ord(each) for each in word], mode="clip").any())
 
 
-def route(reading: Reading, sentences: NDArray[np.int64]) -> list[int]:
+def route(lookup: Lookup, sentences: NDArray[np.int64]) -> list[int]:
     """For each sentence, `Route.DICTIONARY`, or the first reason why it needs the model."""
     if not len(sentences):
         return []
-    folded, starts = reading.folded, sentences[:, 0]
-    unclear = (reading.word_bits & CLEAR == 0)[reading.word_at] & _letters().take(folded.points, mode="clip")
+    folded, starts = lookup.folded, sentences[:, 0]
+    unclear = (lookup.word_bits & CLEAR == 0)[lookup.word_at] & _letters().take(folded.points, mode="clip")
     routes = np.zeros(len(sentences), np.int64)
-    matches = reading.matches
+    matches = lookup.matches
     doubtful = matches[(matches[:, 3] == 0) & (matches[:, 2] & DICTIONARY_BITS > 0), 0]
     routes[starts.searchsorted(doubtful, "right") - 1] = Route.AMBIGUOUS_NAME
     routes[np.logical_or.reduceat(unclear, starts)] = Route.UNCLEAR_WORD

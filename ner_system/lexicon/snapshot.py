@@ -19,7 +19,7 @@ CLEAR = 1 << len(DICTIONARIES)
 
 
 class Lexicon:
-    """`ner_system.store.cache` saves these attributes, and restores them without calling `__init__`."""
+    """The lexicon cache saves these attributes, and restores them without calling `__init__`."""
 
     def __init__(self, entries: Iterable[Entry], version: str) -> None:
         self.version = version

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ner_system.lexicon.reading import Reading
+from ner_system.lexicon.lookup import Lookup
 from ner_system.lexicon.snapshot import DICTIONARY_BITS
 from ner_system.text.folding import SPACE_GAP, WRAP_GAP
 
@@ -33,13 +33,13 @@ class Sample(NamedTuple):
     flags: NDArray[np.uint32]  # one for each character
 
 
-def character_flags(reading: Reading) -> NDArray[np.uint32]:
-    flags = (reading.word_bits & DICTIONARY_BITS).astype(np.uint32)[reading.word_at]
-    flags[reading.edges[:-1]] |= 1 << WORD_START
-    flags[reading.edges[1:] - 1] |= 1 << WORD_END
-    flags |= _GAP_FLAGS[reading.folded.gaps]
-    if len(reading.matches):
-        starts, ends, bits, _ = reading.matches.T
+def character_flags(lookup: Lookup) -> NDArray[np.uint32]:
+    flags = (lookup.word_bits & DICTIONARY_BITS).astype(np.uint32)[lookup.word_at]
+    flags[lookup.edges[:-1]] |= 1 << WORD_START
+    flags[lookup.edges[1:] - 1] |= 1 << WORD_END
+    flags |= _GAP_FLAGS[lookup.folded.gaps]
+    if len(lookup.matches):
+        starts, ends, bits, _ = lookup.matches.T
         names = ((bits & DICTIONARY_BITS) >> 1).astype(np.uint32)
         inner = np.maximum(ends - starts - 2, 0)
         np.bitwise_or.at(flags, starts, names << MATCH_START)
@@ -49,10 +49,10 @@ def character_flags(reading: Reading) -> NDArray[np.uint32]:
 
 
 def cut_samples(
-    reading: Reading, flags: NDArray[np.uint32], edges: list[int], spans: Iterable[tuple[int, ...]]
+    lookup: Lookup, flags: NDArray[np.uint32], edges: list[int], spans: Iterable[tuple[int, ...]]
 ) -> list[Sample]:
-    """`edges` is `reading.edges` as a list; each span starts and ends on one."""
-    text, words = reading.folded.text, reading.words
+    """`edges` is `lookup.edges` as a list; each span starts and ends on one."""
+    text, words = lookup.folded.text, lookup.words
     return [
         Sample(text[start:end], words[bisect_left(edges, start) : bisect_left(edges, end)], flags[start:end])
         for start, end, *_ in spans

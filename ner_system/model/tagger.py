@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ner_system.entities import Candidate, Rank
-from ner_system.errors import ModelError, NersysError, missing_extra
-from ner_system.lexicon.reading import Reading
-from ner_system.locations import SHIPPED_MODEL
+from ner_system.evidence import Evidence, ModelEvidence
+from ner_system.lexicon.lookup import Lookup
 from ner_system.model.decoding import Decoder
 from ner_system.model.features import Sample, character_flags, cut_samples, ranges
-from ner_system.model.folder import ONNX_FILE, Manifest, fingerprint
+from ner_system.model.folder import Manifest
 from ner_system.text.sentences import Span, Window, join_sentences, windows
 
 # Sentences are scored and decoded in groups of about this many characters, which bounds memory.
@@ -40,30 +39,30 @@ class Tagger:
         self._scorer = scorer
         self._decoder = Decoder(manifest.transitions, manifest.first, manifest.last)
 
-    def tag(self, reading: Reading, sentences: list[Span]) -> list[Candidate]:
+    def tag(self, lookup: Lookup, sentences: list[Span]) -> list[Candidate]:
         if not sentences:
             return []
         if self.manifest.joins_sentences:
             sentences = join_sentences(sentences, self.manifest.window)
-        flags, edges = character_flags(reading), reading.edges.tolist()
+        flags, edges = character_flags(lookup), lookup.edges.tolist()
         found: list[Candidate] = []
         for group in _groups([(start, end) for start, end in sentences if end - start <= _GROUP]):
-            found += self._tag_group(reading, flags, edges, group)
+            found += self._tag_group(lookup, flags, edges, group)
         for start, end in ((start, end) for start, end in sentences if end - start > _GROUP):
             for part in windows(start, end, edges, _GROUP, _GROUP_MARGIN):
-                inside = self._tag_group(reading, flags, edges, [(part.start, part.end)])
+                inside = self._tag_group(lookup, flags, edges, [(part.start, part.end)])
                 found += (each for each in inside if part.keep_start <= each.start < part.keep_end)
         return found
 
     def _tag_group(
-        self, reading: Reading, flags: NDArray[np.uint32], edges: list[int], sentences: list[Span]
+        self, lookup: Lookup, flags: NDArray[np.uint32], edges: list[int], sentences: list[Span]
     ) -> Iterator[Candidate]:
         limit, by_word = self.manifest.window, self.manifest.tags_words
         parts = [part for start, end in sentences for part in windows(start, end, edges, limit)]
-        samples = cut_samples(reading, flags, edges, parts)
+        samples = cut_samples(lookup, flags, edges, parts)
         bounds = np.array(sentences)
         if by_word:
-            bounds = reading.edges.searchsorted(bounds)
+            bounds = lookup.edges.searchsorted(bounds)
             parts = [Window(*(bisect_left(edges, offset) for offset in part)) for part in parts]
         lengths = bounds[:, 1] - bounds[:, 0]
         # The windows' kept scores are stitched before decoding, so a window's edge cuts no entity.
@@ -71,8 +70,8 @@ class Tagger:
         positions = ranges(bounds[:, 0], lengths)
         starts, ends = positions[spans.starts], positions[spans.ends - 1] + 1
         if by_word:
-            starts, ends = reading.edges[starts], reading.edges[ends]
-        text = reading.folded.text
+            starts, ends = lookup.edges[starts], lookup.edges[ends]
+        text = lookup.folded.text
         columns = (starts, ends, spans.labels, spans.probabilities.round(4))
         for start, end, label, probability in zip(*(column.tolist() for column in columns), strict=True):
             while start < end and _is_no_edge(text[start]):
@@ -80,7 +79,7 @@ class Tagger:
             while start < end and _is_no_edge(text[end - 1]):
                 end -= 1
             if start < end and probability >= self.manifest.least_probability:
-                evidence = [{"origin": "model", "probability": probability}]
+                evidence: list[Evidence] = [ModelEvidence(probability)]
                 yield Candidate(
                     start, end, self.labels[label], "model", Rank.LEARNED, evidence, None, {}, probability
                 )
@@ -126,27 +125,3 @@ def _groups(sentences: list[Span]) -> Iterator[list[Span]]:
         if end - sentences[first][0] >= _GROUP or index == len(sentences) - 1:
             yield sentences[first : index + 1]
             first = index + 1
-
-
-def load_tagger(folder: Path | None = None) -> Tagger:
-    folder = folder or SHIPPED_MODEL
-    manifest = Manifest.load(folder)
-    try:
-        return Tagger(manifest, _load_scorer(folder, manifest), folder, fingerprint(folder))
-    except NersysError:
-        raise
-    except Exception as error:  # ONNX Runtime's and safetensors' errors share no narrower base
-        raise ModelError(f"The model in {folder} is damaged: {error}") from error
-
-
-def _load_scorer(folder: Path, manifest: Manifest) -> Scorer:
-    if (folder / ONNX_FILE).exists():
-        from ner_system.model.onnx_scorer import OnnxScorer
-
-        return OnnxScorer(folder)
-    try:
-        from ner_system.training.storage import load_network
-        from ner_system.training.torch_scorer import TorchScorer
-    except ModuleNotFoundError as error:
-        raise missing_extra("train", f"A model of the architecture '{manifest.arch}'") from error
-    return TorchScorer(load_network(folder))

@@ -1,1 +1,1 @@
-"""What a document says about its own names: short names, roles and the filing record."""
+"""Short names and repeated names, proposed to the resolver."""

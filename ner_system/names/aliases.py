@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ner_system.entities import Candidate, Rank
-from ner_system.lexicon.reading import Reading
+from ner_system.evidence import AliasEvidence, Evidence
+from ner_system.lexicon.lookup import Lookup
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.names.abbreviation import describes
 from ner_system.names.definitions import Definition, find_definitions
@@ -28,20 +29,20 @@ class Meaning(NamedTuple):
     since: int
     label: str
     value: str | None
-    evidence: dict[str, Any]
+    evidence: Evidence
     everyday: bool  # also a word or a place (机器人, 连云港), so a mention needs the model or a cue
     doubtful: bool  # perhaps no name at all (财务公司), so even its definition needs the model
 
 
-def find_aliases(reading: Reading, lexicon: Lexicon, winners: list[Candidate]) -> list[Candidate]:
+def find_aliases(lookup: Lookup, lexicon: Lexicon, winners: list[Candidate]) -> list[Candidate]:
     """Mentions of defined short names, and repeats of other names. `winners` are the first resolution's."""
-    mentions = find_short_names(reading, lexicon, winners)
-    defined = {reading.folded.text[each.start : each.end] for each in mentions}
-    return mentions + find_repeats(reading, lexicon, winners, defined)
+    mentions = find_short_names(lookup, lexicon, winners)
+    defined = {lookup.folded.text[each.start : each.end] for each in mentions}
+    return mentions + find_repeats(lookup, lexicon, winners, defined)
 
 
-def find_short_names(reading: Reading, lexicon: Lexicon, winners: list[Candidate]) -> list[Candidate]:
-    folded = reading.folded
+def find_short_names(lookup: Lookup, lexicon: Lexicon, winners: list[Candidate]) -> list[Candidate]:
+    folded = lookup.folded
     text = folded.text
     meanings: dict[str, list[Meaning]] = {}
     for definition in find_definitions(folded, winners):
@@ -56,8 +57,8 @@ def find_short_names(reading: Reading, lexicon: Lexicon, winners: list[Candidate
     for start, end, alias in occurrences(text, meanings):
         known = meanings[alias]
         meaning = known[max(bisect_right(known, start, key=lambda each: each.since) - 1, 0)]
-        if _is_mention(reading, winners, start, end, meaning):
-            evidence = [dict(meaning.evidence)]
+        if _is_mention(lookup, winners, start, end, meaning):
+            evidence = [meaning.evidence]
             mentions.append(
                 Candidate(start, end, meaning.label, "alias", Rank.LEARNED, evidence, meaning.value)
             )
@@ -68,7 +69,7 @@ def _meaning(folded: Folded, lexicon: Lexicon, definition: Definition, alias: st
     name = definition.name
     value = (name.value or folded.written(name.start, name.end)) if name else None
     start, end = folded.span(*definition.span)
-    evidence = {"origin": "alias", "form": definition.form, "start": start, "end": end}
+    evidence = AliasEvidence(definition.form, start, end)
     everyday = is_everyday(alias, lexicon)
     doubtful = definition.label not in ORGANISATIONS or (
         definition.form != "header" and describes(alias, lexicon)
@@ -76,8 +77,8 @@ def _meaning(folded: Folded, lexicon: Lexicon, definition: Definition, alias: st
     return Meaning(definition.start, definition.label, value, evidence, everyday, doubtful)
 
 
-def _is_mention(reading: Reading, winners: list[Candidate], start: int, end: int, meaning: Meaning) -> bool:
-    text = reading.folded.text
+def _is_mention(lookup: Lookup, winners: list[Candidate], start: int, end: int, meaning: Meaning) -> bool:
+    text = lookup.folded.text
     rivals = overlapping(winners, start, end)
     if rivals and (rivals[0].start < start or rivals[-1].end > end):
         return False
@@ -88,7 +89,7 @@ def _is_mention(reading: Reading, winners: list[Candidate], start: int, end: int
         return False
     if start == meaning.since or (same and not meaning.everyday):
         return True
-    if not stands_alone(reading, start, end):
+    if not stands_alone(lookup, start, end):
         return False
     return (
         not meaning.everyday or text.endswith(_FIRM_BEFORE, 0, start) or bool(_FIRM_FOLLOWS.match(text, end))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ner_system.entities import Candidate
 from ner_system.names.abbreviation import abbreviates, could_be_name, own_part
-from ner_system.names.heading import read_heading
+from ner_system.names.header import read_heading
 from ner_system.names.spans import ORGANISATIONS, between, starting_at
 from ner_system.text.folding import WALL, WRAP_GAP, Folded
 from ner_system.text.sentences import Span

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 import ahocorasick
 
-from ner_system.lexicon.reading import Reading
+from ner_system.lexicon.lookup import Lookup
 from ner_system.lexicon.snapshot import BIT_OF, Lexicon
 
 _EVERYDAY = BIT_OF["common"] | BIT_OF["place"]
@@ -30,9 +30,9 @@ def is_everyday(name: str, lexicon: Lexicon) -> bool:
     return bool(lexicon.bits.get(name, 0) & _EVERYDAY)
 
 
-def stands_alone(reading: Reading, start: int, end: int) -> bool:
+def stands_alone(lookup: Lookup, start: int, end: int) -> bool:
     """Whether a span is no part of a longer word, and doesn't open a longer name."""
-    text, edges, word_at = reading.folded.text, reading.edges, reading.word_at
+    text, edges, word_at = lookup.folded.text, lookup.edges, lookup.word_at
     if _LONGER_NAME.match(text, end):
         return False
     for at in (start, end):

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Collection
 
 from ner_system.entities import Candidate, Rank
-from ner_system.lexicon.reading import Reading
+from ner_system.evidence import AliasEvidence, Evidence
+from ner_system.lexicon.lookup import Lookup
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.names.occurrences import is_everyday, occurrences, stands_alone
 from ner_system.names.spans import ORGANISATIONS, overlapping
@@ -18,10 +19,10 @@ _LONGEST = 60
 
 
 def find_repeats(
-    reading: Reading, lexicon: Lexicon, winners: list[Candidate], defined: Collection[str] = ()
+    lookup: Lookup, lexicon: Lexicon, winners: list[Candidate], defined: Collection[str] = ()
 ) -> list[Candidate]:
     """Leaves the `defined` short names alone."""
-    folded = reading.folded
+    folded = lookup.folded
     text = folded.text
     firsts: dict[str, Candidate] = {}
     found = {}
@@ -37,7 +38,7 @@ def find_repeats(
     for start, end, name in occurrences(text, names):
         if found.get((start, end)) == firsts[name].label:
             votes[name] += 1
-        elif _is_free(winners, start, end) and stands_alone(reading, start, end):
+        elif _is_free(winners, start, end) and stands_alone(lookup, start, end):
             votes[name] -= 1
             missed.append((start, end, name))
 
@@ -47,7 +48,7 @@ def find_repeats(
         if votes[name] >= 0:
             first = firsts[name]
             where = dict(zip(("start", "end"), folded.span(first.start, first.end), strict=True))
-            evidence = [{"origin": "alias", "form": "repeat", **where}]
+            evidence: list[Evidence] = [AliasEvidence("repeat", where["start"], where["end"])]
             repeats.append(Candidate(start, end, first.label, "alias", Rank.LEARNED, evidence))
     return repeats
 

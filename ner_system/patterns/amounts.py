@@ -6,11 +6,11 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from ner_system.patterns.numerals import EXACT, NUMERAL, Amount, parse_amount, parse_number, plain
+from ner_system.patterns.parsed import CACHE_SIZE, Kind, Parsed
 from ner_system.patterns.qualifiers import qualify
-from ner_system.patterns.reading import CACHE_SIZE, Kind, Reading
-from ner_system.patterns.units import CENTS, Unit, find_currency, parse_unit
 from ner_system.text.folding import SPACE_GAP, Folded
+from ner_system.text.numerals import EXACT, NUMERAL, Amount, parse_amount, parse_number, plain
+from ner_system.text.units import CENTS, Unit, find_currency, parse_unit
 
 _UNKNOWN = Amount(None)
 _SMALL_CHANGE = re.compile(r"零?(?:(\w)角)?零?(?:(\w)分)?(?:(\w)厘)?")
@@ -25,7 +25,7 @@ _HALF = re.compile("(个?)半(.*)|(.*)半")
 _UNIT_BEFORE = re.compile(r"\((?:单位:)?([^()\n]{1,12})\)[:为 ]{0,2}\Z")
 
 
-def describe(amount: Amount, unit: Unit) -> Reading:
+def describe(amount: Amount, unit: Unit) -> Parsed:
     """The value and attributes of an amount in a unit, whose power is applied here."""
     if unit.power:
         amount = amount.scaled(unit.power)
@@ -62,7 +62,7 @@ def _split(text: str) -> tuple[str, Amount, str] | None:
 
 
 @lru_cache(maxsize=CACHE_SIZE)
-def _money(text: str) -> Reading | None:
+def _money(text: str) -> Parsed | None:
     text, _, per = text.replace("每", "/").partition("/")
     if not (parts := _split(text)):
         return None
@@ -97,7 +97,7 @@ def _finish_money(amount: Amount, after: str) -> tuple[Amount, int, str]:
 
 
 @lru_cache(maxsize=CACHE_SIZE)
-def _percent(text: str, name: str = "%") -> Reading | None:
+def _percent(text: str, name: str = "%") -> Parsed | None:
     power = -1 if "‰" in text else -2 if "‱" in text else 0
     if fraction := _FRACTION.search(text):
         power = -"百千万".index(fraction[1])
@@ -108,7 +108,7 @@ def _percent(text: str, name: str = "%") -> Reading | None:
 
 
 @lru_cache(maxsize=CACHE_SIZE)
-def _quantity(text: str) -> Reading | None:
+def _quantity(text: str) -> Parsed | None:
     if not (parts := _split(text)):
         return None
     _, amount, unit = parts
@@ -122,8 +122,8 @@ def _quantity(text: str) -> Reading | None:
     return describe(amount, Unit("QUANTITY", unit.strip()))
 
 
-def _in_context(parse: Callable[[str], Reading | None]) -> Kind:
-    def read(folded: Folded, start: int, end: int) -> Reading | None:
+def _in_context(parse: Callable[[str], Parsed | None]) -> Kind:
+    def read(folded: Folded, start: int, end: int) -> Parsed | None:
         text = folded.text
         if text[start] == "-" and _is_dash(folded, start):
             return None
@@ -162,13 +162,13 @@ basis_points = _in_context(lambda text: _percent(text, "bp"))
 quantity = _in_context(_quantity)
 
 
-def bare_figure(text: str, unit: Unit) -> Reading | None:
+def bare_figure(text: str, unit: Unit) -> Parsed | None:
     """A figure without a unit of its own, in that of its heading. (2,772) is negative."""
     parts = _split(text.replace(" ", ""))
     return parts and describe(parts[1], unit)
 
 
-def negated(value: str | None, attributes: dict[str, Any]) -> Reading:
+def negated(value: str | None, attributes: dict[str, Any]) -> Parsed:
     """For a figure that stands in brackets with its unit: (4.03%)."""
     amount = attributes.get("amount", "0")
     if amount == "0" or amount.startswith("-") or "amount_max" in attributes:
@@ -176,7 +176,7 @@ def negated(value: str | None, attributes: dict[str, Any]) -> Reading:
     return value and f"-{value}", attributes | {"amount": f"-{amount}"}
 
 
-def unit_before(folded: Folded, start: int, end: int) -> Reading | None:
+def unit_before(folded: Folded, start: int, end: int) -> Parsed | None:
     """For 授信额度(万元)7,500.00."""
     heading = _UNIT_BEFORE.search(folded.text, max(start - 20, 0), start)
     if not heading or not (unit := parse_unit(heading[1])):

@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 
 from ner_system.entities import Candidate
-from ner_system.patterns.numerals import CAPITALS, EXACT
 from ner_system.text.folding import Folded
+from ner_system.text.numerals import CAPITALS, EXACT
 
 _WORDS = "(?:人民币|金额|合计|为|即|[:,\n ])*"
 # What stands between the two: a bracket that opens, or a word that says which form comes next.

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ner_system.patterns.numerals import parse_whole
-from ner_system.patterns.reading import CACHE_SIZE, Reading
+from ner_system.patterns.parsed import CACHE_SIZE, Parsed
 from ner_system.text.folding import Folded
+from ner_system.text.numerals import parse_whole
 
 _N = "[0-9〇零Oo一二三四五六七八九十廿卅元]+"
 _POINT = re.compile(
@@ -36,13 +36,13 @@ class _Period(NamedTuple):
     approximate: bool = False
 
 
-def calendar_date(folded: Folded, start: int, end: int) -> Reading | None:
+def calendar_date(folded: Folded, start: int, end: int) -> Parsed | None:
     reading = _read_date(folded.text[start:end])
     return reading and (reading[0], reading[1].copy())
 
 
 @lru_cache(maxsize=CACHE_SIZE)
-def _read_date(text: str) -> Reading | None:
+def _read_date(text: str) -> Parsed | None:
     try:
         period = _parse(text.replace(" ", ""))
     except (ValueError, OverflowError):
@@ -155,7 +155,7 @@ def _months(year: int | None, first: int, last: int) -> _Period:
     return _Period(value, start, end, bool(year))
 
 
-def clock_time(folded: Folded, start: int, end: int) -> Reading | None:
+def clock_time(folded: Folded, start: int, end: int) -> Parsed | None:
     text = folded.text[start:end]
     if not (clock := _CLOCK.search(text.replace(" ", ""))):
         return None, {}

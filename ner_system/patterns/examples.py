@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ner_system.document import Block, Document
+from ner_system.evidence import RuleEvidence
 from ner_system.patterns.rule import Example, Rule
 from ner_system.patterns.ruleset import RuleSet
 from ner_system.text.folding import fold
@@ -38,7 +39,7 @@ def _hits(rules: RuleSet, rule: Rule, text: str) -> list[Example]:
     return [
         Example(text, text[slice(*folded.span(hit.start, hit.end))], hit.value or "", hit.attributes)
         for hit in rules.find(document, folded)
-        if hit.evidence[0]["rule"] == rule.id
+        if isinstance(first := hit.evidence[0], RuleEvidence) and first.rule == rule.id
     ]
 
 

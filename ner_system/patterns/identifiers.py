@@ -3,24 +3,24 @@
 import re
 from datetime import date
 
-from ner_system.patterns.reading import Reading
+from ner_system.patterns.parsed import Parsed
 from ner_system.text.folding import Folded
 
 _CREDIT_ALPHABET = "0123456789ABCDEFGHJKLMNPQRTUWXY"  # GB 32100-2015
 _EXTENSION = re.compile(r"(?:(?<=[0-9]{7})-|(?<=[0-9]{4}[- ][0-9]{4})-|[转机Tt][.: ]{0,2})([0-9]{1,6})\)?\Z")
 
 
-def as_written(folded: Folded, start: int, end: int) -> Reading:
+def as_written(folded: Folded, start: int, end: int) -> Parsed:
     """Codes and links in full-width characters come out in ASCII, so that they compare and open."""
     text = folded.text[start:end]
     return (text if text.isascii() else folded.written(start, end)), {}
 
 
-def without_spaces(folded: Folded, start: int, end: int) -> Reading:
+def without_spaces(folded: Folded, start: int, end: int) -> Parsed:
     return folded.written(start, end).replace(" ", ""), {}
 
 
-def code(folded: Folded, start: int, end: int) -> Reading:
+def code(folded: Folded, start: int, end: int) -> Parsed:
     return _code(folded, start, end), {}
 
 
@@ -28,7 +28,7 @@ def _code(folded: Folded, start: int, end: int) -> str:
     return folded.text[start:end].replace(" ", "")
 
 
-def phone(folded: Folded, start: int, end: int) -> Reading:
+def phone(folded: Folded, start: int, end: int) -> Parsed:
     text = folded.text[start:end]
     if "*" in text:
         return None, {}
@@ -40,7 +40,7 @@ def phone(folded: Folded, start: int, end: int) -> Reading:
     return re.sub("[^0-9]", "", text) or None, {}
 
 
-def credit_code(folded: Folded, start: int, end: int) -> Reading:
+def credit_code(folded: Folded, start: int, end: int) -> Parsed:
     text = _code(folded, start, end)
     if "*" in text:
         return text, {}
@@ -49,7 +49,7 @@ def credit_code(folded: Folded, start: int, end: int) -> Reading:
     return text, {"valid": len(values) == 18 and min(values) >= 0 and -total % 31 == values[17]}
 
 
-def id_number(folded: Folded, start: int, end: int) -> Reading:
+def id_number(folded: Folded, start: int, end: int) -> Parsed:
     """`valid` needs the check digit of GB 11643-1999, and a real date of birth."""
     text = _code(folded, start, end)
     if not re.fullmatch("[0-9]{17}[0-9Xx]", text):

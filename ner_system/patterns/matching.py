@@ -64,7 +64,7 @@ class Matcher:
             ):
                 continue
             if reading := read(folded, start, end):
-                hits.append(Candidate(start, end, label, "rule", rank, [evidence.copy()], *reading))
+                hits.append(Candidate(start, end, label, "rule", rank, [evidence], *reading))
                 reached = end
         return hits
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from ner_system.patterns.reading import CACHE_SIZE
+from ner_system.patterns.parsed import CACHE_SIZE
 
 _NOT = "(?:不|未|没有?|无)(?:得|应|能|会|可|宜|曾|将|应当|可以)?"
 # What may stand between a bound and its figure: 不超过(含)3亿元, 不超过等值人民币10亿元.

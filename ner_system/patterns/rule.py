@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ner_system.evidence import RuleEvidence
+
 PATTERN_KEYS = ("pattern", "starts", "preceded_by", "not_preceded_by", "under")
 
 
@@ -36,5 +38,5 @@ class Rule:
     counter_examples: tuple[str, ...]
     shipped: bool  # made only of our own files, whose patterns the tests hold to linear time
 
-    def evidence(self) -> dict[str, Any]:
-        return {"origin": "rule", "rule": self.id, "version": self.version}
+    def evidence(self) -> RuleEvidence:
+        return RuleEvidence(self.id, self.version)

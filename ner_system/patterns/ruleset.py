@@ -41,7 +41,7 @@ class RuleSet:
             if stretches and not rule.in_table:
                 hits += matcher.hits(folded, stretches)
         if any(block.kind == "cell" for block in document.blocks):
-            from ner_system.patterns.tables.finding import read_cells  # plain text starts faster without it
+            from ner_system.patterns.table_figures import read_cells  # plain text starts faster without it
 
             read_cells(document, folded, [each for each in self._matchers if each.rule.in_table], hits)
         warn_of_disagreement(folded, hits)

@@ -1,7 +1,7 @@
 """The kinds of value that a rule can ask for. docs/rules.md describes each."""
 
 from ner_system.patterns import amounts, dates, identifiers
-from ner_system.patterns.reading import Kind
+from ner_system.patterns.parsed import Kind
 
 KINDS: dict[str, Kind] = {
     "text": identifiers.as_written,

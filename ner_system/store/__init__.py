@@ -1,1 +1,1 @@
-"""The database: the only place that speaks SQL."""
+"""The database connection and its schema."""

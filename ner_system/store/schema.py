@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from ner_system.locations import bundled
 from ner_system.store import status
 from ner_system.store.database import Database, has_schema, querying
-from ner_system.store.seeding import update_seeds
+from ner_system.store.dictionaries.seeding import update_seeds
 
 _ALEMBIC = Lock()  # it keeps its context in globals
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ner_system.corpora.records import EITHER, UNKNOWN, Corpus, Mention, Record
-from ner_system.lexicon.reading import read
+from ner_system.evaluation.corpora.records import EITHER, UNKNOWN, Corpus, Mention, Record
+from ner_system.lexicon.lookup import read
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.model.features import Sample, character_flags, cut_samples
 from ner_system.model.tags import BEGIN, END, INSIDE, OUTSIDE, SINGLE, tag, tag_count

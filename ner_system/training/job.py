@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
-from ner_system.corpora.records import Corpus, single_labels
 from ner_system.errors import ModelError
+from ner_system.evaluation.corpora.records import Corpus, single_labels
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.model.folder import MANIFEST, Manifest, fingerprint
 from ner_system.model.seen import save_seen

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ner_system.corpora.records import UNKNOWN, Mention
+from ner_system.evaluation.corpora.records import UNKNOWN, Mention
+from ner_system.evaluation.scoring import Scores
 from ner_system.model.decoding import Decoder
 from ner_system.model.folder import Manifest
 from ner_system.model.tagger import length_batches
-from ner_system.scoring import Scores
 from ner_system.training.checkpoints import Checkpoint, Groups
 from ner_system.training.crf import BARRED
 from ner_system.training.examples import Example, word_edges

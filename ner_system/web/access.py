@@ -10,10 +10,10 @@ from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.types import Message
 
+from ner_system.audit.recorder import user_name
 from ner_system.errors import NersysError
-from ner_system.store import accounts
-from ner_system.store.audit.recorder import user_name
-from ner_system.web.perimeter import SAFE_METHODS
+from ner_system.web import accounts
+from ner_system.web.security import SAFE_METHODS
 from ner_system.web.service import Service
 
 API = "/api/v1"

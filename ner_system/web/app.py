@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 from ner_system.version import VERSION
 from ner_system.web import api, pages
 from ner_system.web.failures import handle_failures
-from ner_system.web.perimeter import Perimeter
+from ner_system.web.security import SecurityMiddleware
 from ner_system.web.service import Service
 from ner_system.web.workers import MAX_LONG_JOBS, MAX_SHORT_JOBS
 
@@ -41,4 +41,4 @@ def create_app(service: Service) -> FastAPI:
 
 def protected(app: FastAPI) -> ASGIApp:
     """Outermost, so that even the answer to a crash has the safety headers."""
-    return Perimeter(app, app.state.service.settings)
+    return SecurityMiddleware(app, app.state.service.settings)

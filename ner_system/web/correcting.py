@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from ner_system.corpora.records import Mention, Record
+from ner_system import corrections
 from ner_system.entities import Entity, Extraction, Origin
 from ner_system.errors import InputError
-from ner_system.store import corrections
+from ner_system.evaluation.corpora.records import Mention, Record
 from ner_system.store.database import Database
-from ner_system.store.drafts import storable
+from ner_system.store.dictionaries.validation import storable
 from ner_system.web.jobs import Opened
-from ner_system.web.visit import Visit
+from ner_system.web.request_context import RequestContext
 
 MAX_SENTENCE = 5000
 
 
-def save_correction(visit: Visit, opened: Opened, start: int, end: int, label: str | None) -> None:
+def save_correction(visit: RequestContext, opened: Opened, start: int, end: int, label: str | None) -> None:
     extraction, sentences = opened
     labels = visit.service.abilities.learned_labels
     first, last = (

@@ -7,8 +7,8 @@ from starlette.requests import ClientDisconnect
 
 from ner_system.errors import NersysError
 from ner_system.web.access import is_api
-from ner_system.web.perimeter import error_json
-from ner_system.web.visit import Visit
+from ner_system.web.request_context import RequestContext
+from ner_system.web.security import error_json
 
 # Every other code is about the input, and gives 422.
 STATUS = {
@@ -42,7 +42,7 @@ def _respond(request: Request, raised: Exception) -> Response:
         if status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         return response
-    visit = Visit(request)
+    visit = RequestContext(request)
     if error.code == "unauthorized" and request.method == "GET" and not visit.inline:
         return visit.go("/sign-in", next=visit.here())
     return visit.page("error", status, error=error)

@@ -16,10 +16,10 @@ from ner_system.writers.rows import context
 from ner_system.writers.selection import select
 
 if TYPE_CHECKING:
+    from ner_system.audit.provenance import Provenance
+    from ner_system.audit.rows import Pack
     from ner_system.pipeline import Pipeline, Trace
-    from ner_system.store.audit.packing import Pack
-    from ner_system.store.audit.provenance import Provenance
-    from ner_system.store.parsing import ImportFile
+    from ner_system.store.dictionaries.importing.parsing import ImportFile
 
 MAX_CHARACTERS = 2_000_000  # ten annual reports
 
@@ -61,7 +61,7 @@ def abilities(pipeline: "Pipeline") -> Abilities:
 
 
 def provenance(pipeline: "Pipeline") -> "Provenance":
-    from ner_system.store.audit.provenance import describe
+    from ner_system.audit.provenance import describe
 
     return describe(pipeline)
 
@@ -82,14 +82,14 @@ def extract(
     trace = pipeline.trace(document)
     if recorded is None:
         return Outcome(shape(trace), pipeline.versions)
-    from ner_system.store.audit.packing import pack
+    from ner_system.audit.rows import pack
 
     origins = None if pipeline.versions in recorded else provenance(pipeline)
     return Outcome(shape(trace), pipeline.versions, pack(trace.extraction), origins)
 
 
 def as_opened(trace: "Trace") -> Opened:
-    return Opened(trace.extraction, [trace.reading.folded.span(*span) for span in trace.sentences])
+    return Opened(trace.extraction, [trace.lookup.folded.span(*span) for span in trace.sentences])
 
 
 def as_json(trace: "Trace", *, labels: set[str] | None, mask: bool, text: bool, rejected: bool) -> bytes:
@@ -111,7 +111,7 @@ def try_import(
     pipeline: "Pipeline", db: str | None, parsed: "ImportFile", document: Document
 ) -> list[Effect]:
     from ner_system.preview import preview
-    from ner_system.store.dictionaries import open_database, plan_import
+    from ner_system.store.dictionaries.api import open_database, plan_import
 
     with open_database(db) as database:
         return [

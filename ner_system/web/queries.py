@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 from fastapi import Response
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
+from ner_system.audit.export import export_hits
+from ner_system.audit.filters import HitFilter
+from ner_system.audit.hits import count_hits, find_hits
+from ner_system.audit.runs import LARGEST_NUMBER, get_run
 from ner_system.errors import InputError
-from ner_system.store.audit.export import export_hits
-from ner_system.store.audit.filters import HitFilter
-from ner_system.store.audit.hits import count_hits, find_hits
-from ner_system.store.audit.runs import LARGEST_NUMBER, get_run
-from ner_system.store.dictionaries import export_dictionary
-from ner_system.web.visit import Visit, download
+from ner_system.store.dictionaries.api import export_dictionary
+from ner_system.web.request_context import RequestContext, download
 
 Dictionary = Literal["common", "person", "place", "film", "company", "institution"]
 Mode = Literal["ordinary", "always", "never"]
@@ -70,7 +70,7 @@ class HitFilters(Filters):
     superseded: bool = False
     mask: bool = Field(False, description="Hide identity and phone numbers.")
 
-    def wanted(self, visit: Visit) -> HitFilter:
+    def wanted(self, visit: RequestContext) -> HitFilter:
         """A mistyped run or label is an error, not "no hits"."""
         database = visit.database
         if self.run is not None:
@@ -85,7 +85,7 @@ class HitFilters(Filters):
 class HitExport(HitFilters):
     format: Literal["csv", "xlsx", "jsonl"] = "csv"
 
-    def file(self, visit: Visit) -> Response:
+    def file(self, visit: RequestContext) -> Response:
         hits = find_hits(visit.database, self.wanted(visit), mask=self.mask)
         return download(f"hits.{self.format}", lambda stream: export_hits(stream, hits, self.format))
 
@@ -94,7 +94,7 @@ class DictionaryExport(Filters):
     format: DictionaryFormat = "csv"
     source: Source | None = None
 
-    def file(self, visit: Visit, dictionary: str) -> Response:
+    def file(self, visit: RequestContext, dictionary: str) -> Response:
         return download(
             f"{dictionary}.{self.format}",
             lambda stream: export_dictionary(
@@ -104,7 +104,7 @@ class DictionaryExport(Filters):
 
 
 def label_names(
-    given: list[str], visit: Visit, also: Callable[[str], bool] = lambda label: False
+    given: list[str], visit: RequestContext, also: Callable[[str], bool] = lambda label: False
 ) -> list[str]:
     """The labels meant by `A,b`. `also` accepts one that this server's rules and model do not give."""
     known = {label.casefold(): label for label in visit.service.abilities.labels}

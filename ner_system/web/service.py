@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 
 from ner_system.document import Document
 from ner_system.errors import NersysError
-from ner_system.store.accounts import has_accounts
 from ner_system.store.database import open_database, querying
 from ner_system.store.status import latest_revision
 from ner_system.web import jobs
+from ner_system.web.accounts import has_accounts
 from ner_system.web.attempts import Attempts
+from ner_system.web.memory_cache import MemoryCache
+from ner_system.web.recording import ServerRecorder
 from ner_system.web.settings import Settings
-from ner_system.web.shelf import Shelf
-from ner_system.web.trail import Trail
 from ner_system.web.workers import Workers
 
 T = TypeVar("T")
@@ -27,8 +27,8 @@ class Service:
         self.settings = settings
         self.secret = secrets.token_hex(32)
         self.attempts = Attempts()
-        self.documents: Shelf[jobs.Opened] = Shelf(OPEN_CHARACTERS)
-        self.imports: Shelf[Any] = Shelf(PENDING_IMPORT_BYTES)
+        self.documents: MemoryCache[jobs.Opened] = MemoryCache(OPEN_CHARACTERS)
+        self.imports: MemoryCache[Any] = MemoryCache(PENDING_IMPORT_BYTES)
         with ExitStack() as stack:
             self.database = stack.enter_context(open_database(settings.db))
             self._has_had_accounts = False
@@ -41,7 +41,9 @@ class Service:
             self._workers = Workers(settings)
             stack.callback(self._workers.close)
             self.abilities = self.run(jobs.abilities)
-            self._trail = Trail(self.database, self.run(jobs.provenance)) if settings.record else None
+            self._trail = (
+                ServerRecorder(self.database, self.run(jobs.provenance)) if settings.record else None
+            )
             if self._trail:
                 stack.callback(self._trail.close)
             self.close = stack.pop_all().close

@@ -8,7 +8,7 @@ import jinja2
 
 from ner_system.lexicon.entries import DICTIONARIES
 from ner_system.resolver import REASONS
-from ner_system.store.records import KINDS, MODES
+from ner_system.store.dictionaries.records import KINDS, MODES
 from ner_system.version import VERSION
 from ner_system.writers.highlighting import label_css, pieces
 

@@ -133,8 +133,8 @@ class _Worker:
 
 def _work(connection: "Connection", settings: Settings) -> None:
     """A worker's whole life. It ends when the server's end of the pipe does."""
-    from ner_system.pipeline import load
-    from ner_system.store.snapshot import load_lexicon
+    from ner_system.loading import load
+    from ner_system.store.dictionaries.snapshot import load_lexicon
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the server ends us
     try:

@@ -7,7 +7,7 @@ import pytest
 import torch
 import transformers
 
-from ner_system.corpora.records import Corpus, Mention, Record
+from ner_system.evaluation.corpora.records import Corpus, Mention, Record
 from ner_system.lexicon.entries import Entry
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.model.vocabulary import Vocabulary

@@ -8,8 +8,8 @@ import torch
 from safetensors.torch import load_file
 
 from ner_system.errors import ModelError
-from ner_system.evaluation import model_only
-from ner_system.model.tagger import load_tagger
+from ner_system.evaluation.runner import model_only
+from ner_system.model_loading import load_tagger
 from ner_system.training.job import Job, train
 from ner_system.training.networks import ARCHITECTURES, network_class
 from ner_system.training.storage import load_network

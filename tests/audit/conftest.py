@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from ner_system.audit import tables
+from ner_system.audit.encoding import digest, to_json
+from ner_system.audit.provenance import Provenance
+from ner_system.audit.recorder import Recorder
 from ner_system.document import Document, Notice
 from ner_system.entities import Entity, Extraction, Rejected
-from ner_system.store.audit import tables
-from ner_system.store.audit.encoding import digest, to_json
-from ner_system.store.audit.provenance import Provenance
-from ner_system.store.audit.recorder import Recorder
 from ner_system.store.database import open_database
 
 VERSIONS = {"nersys": "0.0.1", "dictionaries": "1", "rules": "r1", "model": "m1"}

@@ -5,19 +5,19 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from ner_system.corpora.records import Record
+from ner_system.audit import tables
+from ner_system.audit.documents import get_document
+from ner_system.audit.encoding import compress, digest_values
+from ner_system.audit.filters import HitFilter
+from ner_system.audit.hits import count_hits
+from ner_system.audit.purge import find_copies, purge
+from ner_system.audit.recorder import Miss, Recorder
+from ner_system.audit.rows import pack
+from ner_system.audit.runs import failures_of, get_run
+from ner_system.audit.verify import verify
+from ner_system.corrections import correct, key_of
 from ner_system.errors import StoreError
-from ner_system.store.audit import tables
-from ner_system.store.audit.documents import get_document
-from ner_system.store.audit.encoding import compress, digest_values
-from ner_system.store.audit.filters import HitFilter
-from ner_system.store.audit.hits import count_hits
-from ner_system.store.audit.packing import pack
-from ner_system.store.audit.purge import find_copies, purge
-from ner_system.store.audit.recorder import Miss, Recorder
-from ner_system.store.audit.runs import failures_of, get_run
-from ner_system.store.audit.verify import verify
-from ner_system.store.corrections import correct, key_of
+from ner_system.evaluation.corpora.records import Record
 
 BARE_RECORD = "audit_records (number, kind, run, at, previous, hash)"
 

@@ -10,9 +10,9 @@ import lxml.html
 import pytest
 import sqlalchemy as sa
 
-from ner_system.store.audit.filters import HitFilter
-from ner_system.store.audit.hits import matching_query
-from ner_system.store.history import history
+from ner_system.audit.filters import HitFilter
+from ner_system.audit.hits import matching_query
+from ner_system.store.dictionaries.history import history
 
 PHONE = "13800138000"
 

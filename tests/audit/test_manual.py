@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from ner_system.store import dictionaries as store
-from ner_system.store.audit.verify import verify
+from ner_system.audit.verify import verify
+from ner_system.store.dictionaries import api as store
 
 
 def blocks(page, language):

@@ -9,16 +9,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ner_system.audit.documents import get_document
+from ner_system.audit.encoding import amount_key
+from ner_system.audit.export import export_hits
+from ner_system.audit.filters import HitFilter
+from ner_system.audit.hits import count_by_rule, count_hits, find_hits
+from ner_system.audit.runs import get_run, list_runs, rules_of
+from ner_system.audit.suggestions import suggest
+from ner_system.audit.verify import verify
 from ner_system.document import Block, Notice
 from ner_system.errors import StoreError
-from ner_system.store.audit.documents import get_document
-from ner_system.store.audit.encoding import amount_key
-from ner_system.store.audit.export import export_hits
-from ner_system.store.audit.filters import HitFilter
-from ner_system.store.audit.hits import count_by_rule, count_hits, find_hits
-from ner_system.store.audit.runs import get_run, list_runs, rules_of
-from ner_system.store.audit.suggestions import suggest
-from ner_system.store.audit.verify import verify
 
 YANBO = "砚泊科技（上海）股份有限公司"
 

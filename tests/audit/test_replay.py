@@ -7,11 +7,11 @@ import shutil
 import pytest
 
 import ner_system
+from ner_system.audit.documents import get_document
+from ner_system.audit.recorder import Recorder
 from ner_system.document import Block, Document
 from ner_system.locations import SHIPPED_MODEL
-from ner_system.store import dictionaries as store
-from ner_system.store.audit.documents import get_document
-from ner_system.store.audit.recorder import Recorder
+from ner_system.store.dictionaries import api as store
 
 TEXT = "澄禾农业与三六五万元商贸有限公司签约，金额为250万元，项目为绿色通道。"
 RULE = """

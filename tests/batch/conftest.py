@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from ner_system.audit.provenance import describe
+from ner_system.audit.runs import list_runs
 from ner_system.batch import run, worker
 from ner_system.batch.messages import Description
-from ner_system.store.audit.provenance import describe
-from ner_system.store.audit.runs import list_runs
 from ner_system.store.database import open_database
 
 # Imported by every Python that a test starts. In a worker, certain words then do certain harm.

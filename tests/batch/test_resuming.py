@@ -9,9 +9,9 @@ from contextlib import closing
 
 import pytest
 
+from ner_system.audit.recorder import Recorder
 from ner_system.batch import folder
-from ner_system.store.audit.recorder import Recorder
-from ner_system.store.ledger import Ledger
+from ner_system.batch.state import BatchState
 
 pytestmark = pytest.mark.usefixtures("inline")
 A, B, C = (f"收到补助{number}万元。" for number in (1, 2, 3))
@@ -124,7 +124,7 @@ def test_a_damaged_results_file_is_mended(finished, damage, redone):
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 @pytest.mark.parametrize(
-    ("owner", "step"), [(Recorder, "write"), (folder.Folder, "append"), (Ledger, "end_roll_call")]
+    ("owner", "step"), [(Recorder, "write"), (folder.Folder, "append"), (BatchState, "end_roll_call")]
 )
 def test_a_stop_after_each_step_of_a_commit(finished, monkeypatch, owner, step, error):
     def then_stop(*arguments, real=getattr(owner, step)):  # noqa: B008

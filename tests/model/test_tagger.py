@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from ner_system import NersysError
-from ner_system.lexicon.reading import read
+from ner_system.lexicon.lookup import read
 from ner_system.locations import SHIPPED_MODEL
 from ner_system.model.features import character_flags, cut_samples
 from ner_system.model.onnx_scorer import OnnxScorer
-from ner_system.model.tagger import load_tagger
+from ner_system.model_loading import load_tagger
 from ner_system.text.folding import fold_text
 from ner_system.text.sentences import split_sentences
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import pytest
 
 from ner_system.document import Block, Document
+from ner_system.enrichment.details import add_details
+from ner_system.enrichment.filing import describe_filing
 from ner_system.entities import Candidate, Rank
 from ner_system.lexicon.entries import Entry
-from ner_system.lexicon.reading import propose, read
+from ner_system.lexicon.lookup import propose, read
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.names.aliases import find_aliases
-from ner_system.names.details import add_details
-from ner_system.names.filing import describe_filing
 from ner_system.resolver import resolve
 from ner_system.text.folding import fold
 

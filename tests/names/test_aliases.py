@@ -43,7 +43,7 @@ def test_every_mention_of_a_defined_name_has_the_full_name(run, definition):
 def test_evidence_gives_the_definition_in_the_original(run):
     result = run("  近 日，" + FIRM + "（以下简称“砚泊科技”）称，砚泊科技盈利。")
     (evidence,) = result.of("砚泊科技")[-1].evidence
-    assert result.text[evidence["start"] : evidence["end"]] == FULL + "（以下简称“砚泊科技”"
+    assert result.text[evidence.start : evidence.end] == FULL + "（以下简称“砚泊科技”"
 
 
 @pytest.mark.parametrize(

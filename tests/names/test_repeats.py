@@ -1,3 +1,6 @@
+from ner_system.evidence import AliasEvidence
+
+
 def found(result, text):
     return [(each.label, each.origin) for each in result.of(text)]
 
@@ -5,7 +8,7 @@ def found(result, text):
 def test_a_repeat_points_at_the_first_mention(run):
     result = run("签字：林澄砚。  股东{p:林澄砚}先生出席。")
     assert found(result, "林澄砚") == [("PERSON", "alias"), ("PERSON", "model")]
-    assert result.of("林澄砚")[0].evidence == [{"origin": "alias", "form": "repeat", "start": 11, "end": 14}]
+    assert result.of("林澄砚")[0].evidence == [AliasEvidence("repeat", 11, 14)]
 
 
 def test_a_name_that_the_model_doubts_is_not_repeated(run):

@@ -3,8 +3,8 @@ import pytest
 from ner_system.document import Document
 from ner_system.patterns.examples import table_document
 from ner_system.patterns.ruleset import load_rules
-from ner_system.placing import Placer
 from ner_system.resolver import resolve
+from ner_system.results import ResultBuilder
 from ner_system.text.folding import fold
 
 
@@ -22,8 +22,8 @@ def find(rules):
             source = table_document(source) if "|" in source else Document(source)
         folded = fold(source)
         winners = resolve(ruleset.find(source, folded), folded.text).winners
-        placer = Placer(source, folded)
-        entities = placer.entities(winners)
-        return placer.warnings(winners, entities) if warnings else entities
+        builder = ResultBuilder(source, folded)
+        entities = builder.entities(winners)
+        return builder.warnings(winners, entities) if warnings else entities
 
     return run

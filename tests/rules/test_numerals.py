@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ner_system.patterns.numerals import parse_amount, parse_number
+from ner_system.text.numerals import parse_amount, parse_number
 
 PLAIN, CAPITAL = ("零一二三四五六七八九", "十百千"), ("零壹贰叁肆伍陆柒捌玖", "拾佰仟")
 WHOLE = st.integers(1, 10**15) | st.builds(lambda a, b, c: a * 10**b + c, *[st.integers(1, 12)] * 3)

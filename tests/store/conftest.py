@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from ner_system.locations import data_folder
-from ner_system.store import dictionaries as store
-from ner_system.store.snapshot import load_lexicon
+from ner_system.store.dictionaries import api as store
+from ner_system.store.dictionaries.snapshot import load_lexicon
 from ner_system.store.urls import sqlite_path
 
 

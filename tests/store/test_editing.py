@@ -1,7 +1,7 @@
 import pytest
 
 from ner_system.errors import InputError, StoreError
-from ner_system.store import dictionaries as store
+from ner_system.store.dictionaries import api as store
 
 FULL = "砚泊科技股份有限公司"
 

@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from ner_system.errors import StoreError
-from ner_system.store import dictionaries as store
+from ner_system.store.dictionaries import api as store
 
 INSERT = "INSERT INTO dictionary_entries (dictionary, word) VALUES ('company', '{}')"
 

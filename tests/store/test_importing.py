@@ -3,7 +3,7 @@ import io
 import openpyxl
 import pytest
 
-from ner_system.store import dictionaries as store
+from ner_system.store.dictionaries import api as store
 
 BAD = "名称,代码\n砚泊科技,688999\n澜芯微,六\n"
 FORMULAS = ["=1+1", "+砚泊", "-砚泊", "@砚泊", "'=砚泊"]

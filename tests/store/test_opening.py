@@ -5,7 +5,7 @@ import pytest
 from ner_system.errors import StoreError
 from ner_system.locations import data_folder
 from ner_system.store.database import Database, open_database
-from ner_system.store.snapshot import load_lexicon
+from ner_system.store.dictionaries.snapshot import load_lexicon
 
 
 def state(lexicon):

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from ner_system.errors import InputError
-from ner_system.store.drafts import clean_codes
-from ner_system.store.parsing import parse_import
+from ner_system.store.dictionaries.importing.parsing import parse_import
+from ner_system.store.dictionaries.validation import clean_codes
 
 TABLE = """证券代码,证券简称,公司全称
 000991,砚泊科技,砚泊科技股份有限公司

@@ -5,15 +5,15 @@ import sys
 
 import pytest
 
-from ner_system.store import dictionaries as store
-from ner_system.store.snapshot import current_revision
+from ner_system.store.dictionaries import api as store
+from ner_system.store.dictionaries.snapshot import current_revision
 
 # Each process says when it is ready, and starts when its standard input closes.
 PRELUDE = """
 import os, pathlib, sys
 from ner_system.lexicon import seeds
-from ner_system.store import dictionaries as store
-from ner_system.store.snapshot import load_lexicon
+from ner_system.store.dictionaries import api as store
+from ner_system.store.dictionaries.snapshot import load_lexicon
 url, folder, me = sys.argv[1:]
 seeds.seed_path = lambda name: pathlib.Path(folder, f"{name}.tsv")
 print("ready", flush=True)
@@ -36,7 +36,7 @@ for number in range(200):
 """
 STALLED_IMPORT = """
 import time
-from ner_system.store import importing
+from ner_system.store.dictionaries.importing import apply as importing
 save = importing.save
 def save_and_stall(*arguments):
     save(*arguments)

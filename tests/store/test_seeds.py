@@ -1,8 +1,8 @@
 import pytest
 
 from ner_system.errors import StoreError
-from ner_system.store import dictionaries as store
 from ner_system.store import status
+from ner_system.store.dictionaries import api as store
 
 
 @pytest.fixture

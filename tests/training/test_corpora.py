@@ -4,7 +4,7 @@ import json
 import pytest
 
 from ner_system import NersysError
-from ner_system.corpora import read_corpus
+from ner_system.evaluation.corpora import read_corpus
 
 TEXT = "王建国在北京大学任教"
 OURS = {

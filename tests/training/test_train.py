@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from ner_system import NersysError
-from ner_system.corpora import read_corpus
+from ner_system.evaluation.corpora import read_corpus
 from ner_system.lexicon.entries import Entry
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.model.onnx_scorer import OnnxScorer

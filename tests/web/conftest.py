@@ -11,8 +11,8 @@ import httpx
 import pytest
 import uvicorn
 
-from ner_system.store import accounts
 from ner_system.store.database import open_database
+from ner_system.web import accounts
 from ner_system.web.app import create_app, protected
 from ner_system.web.service import Service
 from ner_system.web.settings import Settings

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from ner_system.errors import InputError, StoreError
-from ner_system.store import accounts
 from ner_system.store.database import open_database
+from ner_system.web import accounts
 from ner_system.web.attempts import MAX_ATTEMPTS
 
 

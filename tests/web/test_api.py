@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ner_system.store import dictionaries as store
+from ner_system.store.dictionaries import api as store
 from ner_system.web.api import shapes
 from ner_system.web.settings import Settings
 

@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ner_system.corpora import read_corpus
-from ner_system.store import dictionaries as store
+from ner_system.evaluation.corpora import read_corpus
+from ner_system.store.dictionaries import api as store
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 EXAMPLES = Path(__file__).parents[2] / "examples" / "filings"

@@ -1,8 +1,8 @@
 import json
 
-from ner_system.corpora import json_lines
-from ner_system.corpora.records import Mention, Record
-from ner_system.store import corrections
+from ner_system import corrections
+from ner_system.evaluation.corpora import json_lines
+from ner_system.evaluation.corpora.records import Mention, Record
 from ner_system.store.database import open_database
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from ner_system.store.dictionaries import history
+from ner_system.store.dictionaries.api import history
 
 PUBLIC = """
 GET /  GET /sign-in  POST /sign-in  POST /sign-out  GET /language/{code}  GET /static/{name}

@@ -5,7 +5,7 @@ from lxml import html
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from ner_system.web.perimeter import Perimeter
+from ner_system.web.security import SecurityMiddleware
 from ner_system.web.settings import Settings
 
 MEGABYTE = 1 << 20
@@ -13,7 +13,7 @@ MEGABYTE = 1 << 20
 
 def status(settings, method="GET", **headers):
     """Of a request that never leaves this process."""
-    client = TestClient(Perimeter(PlainTextResponse("ok"), settings))
+    client = TestClient(SecurityMiddleware(PlainTextResponse("ok"), settings))
     headers = {"host": "localhost:8000"} | {name.replace("_", "-"): it for name, it in headers.items()}
     return client.request(method, "/", headers=headers).status_code
 

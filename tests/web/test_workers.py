@@ -12,13 +12,13 @@ from pathlib import Path
 import httpx
 import pytest
 
+from ner_system.audit.runs import list_runs
 from ner_system.document import Document
 from ner_system.errors import NersysError
-from ner_system.store.audit.runs import list_runs
 from ner_system.store.database import open_database
 from ner_system.web import jobs, workers
+from ner_system.web.memory_cache import MemoryCache
 from ner_system.web.settings import Settings
-from ner_system.web.shelf import Shelf
 
 LONG = workers.SHORT_INPUT + 1
 
@@ -87,7 +87,7 @@ def test_a_text_over_the_limit_is_refused(pool):
 
 
 def test_the_shelf_drops_what_was_used_longest_ago():
-    shelf = Shelf(1000)
+    shelf = MemoryCache(1000)
     first, second = shelf.put("li", "first", 400), shelf.put("li", "second", 400)
     shelf.get("li", first)
     shelf.put("wang", "third", 400)

@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from ner_system.corpora import read_text
 from ner_system.errors import InputError
+from ner_system.evaluation.corpora import read_text
 from ner_system.text.folding import fold_keys
 from ner_system.training.networks.layers import masked_softmax
 

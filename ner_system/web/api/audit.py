@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from ner_system.store.audit import hits, runs
-from ner_system.store.audit.documents import get_document
-from ner_system.store.audit.verify import verify
+from ner_system.audit import hits, runs
+from ner_system.audit.documents import get_document
+from ner_system.audit.verify import verify
 from ner_system.web.api import shapes
 from ner_system.web.queries import HitExport, HitFilters
-from ner_system.web.visit import Visiting, json_response
+from ner_system.web.request_context import Visiting, json_response
 
 router = shapes.api_router("audit", "audit", "/audit")
 

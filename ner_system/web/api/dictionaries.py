@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Query, Response, UploadFile
 from pydantic import Field
 
-from ner_system.store import dictionaries as store
+from ner_system.store.dictionaries import api as store
 from ner_system.web.api import shapes
 from ner_system.web.queries import (
     Dictionary,
@@ -16,7 +16,7 @@ from ner_system.web.queries import (
     Mode,
     Number,
 )
-from ner_system.web.visit import Visiting, json_response
+from ner_system.web.request_context import Visiting, json_response
 
 router = shapes.api_router("edit", "dictionaries", "/dictionaries")
 

@@ -10,7 +10,7 @@ from ner_system.document import Document
 from ner_system.web import jobs
 from ner_system.web.api import shapes
 from ner_system.web.queries import Filters, label_names
-from ner_system.web.visit import Visit, Visiting
+from ner_system.web.request_context import RequestContext, Visiting
 
 router = shapes.api_router("extract", "extraction", "/extract")
 
@@ -46,7 +46,7 @@ def extract_file(visit: Visiting, file: UploadFile, options: Annotated[FileOptio
     return _extract(visit, visit.read(file, options.encoding), options)
 
 
-def _extract(visit: Visit, given: Document | jobs.Upload, options: Options) -> Response:
+def _extract(visit: RequestContext, given: Document | jobs.Upload, options: Options) -> Response:
     labels = set(label_names(options.labels, visit)) or None
     shape = partial(
         jobs.as_json, labels=labels, mask=options.mask, text=options.text, rejected=options.rejected

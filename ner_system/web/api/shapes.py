@@ -9,8 +9,8 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field, create_model
 
 from ner_system import document, entities
-from ner_system.store import records
-from ner_system.store.audit import hits, runs, verify
+from ner_system.audit import hits, runs, verify
+from ner_system.store.dictionaries import records
 from ner_system.web.access import API, Right, guarded
 from ner_system.web.queries import Filters, Number
 

@@ -6,7 +6,7 @@ from ner_system.errors import StoreError
 from ner_system.version import VERSION
 from ner_system.web.access import API, guarded
 from ner_system.web.api import shapes
-from ner_system.web.visit import Visiting, json_response
+from ner_system.web.request_context import Visiting, json_response
 
 router = guarded(None, prefix=API, tags=["status"])
 

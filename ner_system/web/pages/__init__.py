@@ -5,14 +5,14 @@ from ner_system.web.pages import (
     corrections,
     dictionaries,
     documents,
-    entrance,
     history,
     imports,
     rules,
+    sign_in,
 )
 
 ROUTERS = (
-    entrance.router,
+    sign_in.router,
     documents.router,
     corrections.router,
     history.router,

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import Form, Query, Response
 
-from ner_system.store.audit import hits, runs
-from ner_system.store.audit.documents import get_document
-from ner_system.store.audit.report import write_report
-from ner_system.store.audit.verify import verify
+from ner_system.audit import hits, runs
+from ner_system.audit.documents import get_document
+from ner_system.audit.report import write_report
+from ner_system.audit.verify import verify
 from ner_system.web.access import guarded
 from ner_system.web.pages.common import Paged, document_page, span_panel
 from ner_system.web.queries import HitExport, HitFilters
-from ner_system.web.visit import Visiting, download
+from ner_system.web.request_context import Visiting, download
 
 router = guarded("audit", prefix="/audit")
 _LISTED_FAILURES = 200

@@ -8,12 +8,12 @@ from pydantic import Field
 from ner_system.entities import Extraction
 from ner_system.errors import InputError
 from ner_system.lexicon.entries import LABEL_OF
-from ner_system.store import dictionaries as store
-from ner_system.store.drafts import MAX_NAME
-from ner_system.web import reading, summary
+from ner_system.store.dictionaries import api as store
+from ner_system.store.dictionaries.validation import MAX_NAME
+from ner_system.web import document_html, summary
 from ner_system.web.correcting import as_word
 from ner_system.web.queries import Filters, Number
-from ner_system.web.visit import Visit
+from ner_system.web.request_context import RequestContext
 
 PAGE_SIZE = 50
 _DICTIONARY_OF = {label: dictionary for dictionary, label in LABEL_OF.items()}
@@ -36,7 +36,7 @@ class Done(NamedTuple):
     behaviour: str | None = None
 
 
-def done(visit: Visit, number: int | None) -> Done | None:
+def done(visit: RequestContext, number: int | None) -> Done | None:
     """What to tell a visitor who has just changed a dictionary."""
     if number is None or "edit" not in visit.visitor.rights:
         return None
@@ -49,11 +49,11 @@ def done(visit: Visit, number: int | None) -> Done | None:
     return Done(revision, store.behaviour(entry, store.lookup(visit.database, entry.word)))
 
 
-def document_page(visit: Visit, extraction: Extraction, **values: Any) -> Response:
+def document_page(visit: RequestContext, extraction: Extraction, **values: Any) -> Response:
     return visit.page(
         "document",
         extraction=extraction,
-        sheets=list(reading.sheets(extraction)),
+        sheets=list(document_html.sheets(extraction)),
         counts=summary.label_counts(extraction),
         listings=summary.listings(extraction),
         **values,
@@ -68,7 +68,9 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     return end - len(chosen.lstrip()), start + len(chosen.rstrip())
 
 
-def span_panel(visit: Visit, extraction: Extraction, start: int, end: int, **values: Any) -> Response:
+def span_panel(
+    visit: RequestContext, extraction: Extraction, start: int, end: int, **values: Any
+) -> Response:
     """All that is known of an entity, or of any stretch of the text."""
     text = extraction.text
     entity = next((each for each in extraction.entities if (each.start, each.end) == (start, end)), None)

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import Form, Query, Response
 
-from ner_system.store import corrections
-from ner_system.store import dictionaries as store
+from ner_system import corrections
+from ner_system.store.dictionaries import api as store
 from ner_system.web.access import guarded
 from ner_system.web.correcting import save_correction
 from ner_system.web.pages.common import Paged, trimmed
 from ner_system.web.queries import Dictionary, Filters, Mode, Number
-from ner_system.web.visit import Visiting, download
+from ner_system.web.request_context import Visiting, download
 
 router = guarded("edit")
 

@@ -6,11 +6,11 @@ from fastapi import Form, Query, Response
 from pydantic import BaseModel
 
 from ner_system.errors import StoreError
-from ner_system.store import dictionaries as store
+from ner_system.store.dictionaries import api as store
 from ner_system.web.access import guarded
 from ner_system.web.pages.common import Paged, done
 from ner_system.web.queries import Dictionary, DictionaryExport, EntryFilters, Mode, Number
-from ner_system.web.visit import Visit, Visiting
+from ner_system.web.request_context import RequestContext, Visiting
 
 router = guarded("edit", prefix="/dictionaries")
 
@@ -111,7 +111,7 @@ def remove(visit: Visiting, number: int, form: Annotated[EditedEntry, Form()]) -
     return visit.go("/dictionaries", dictionary=dictionary, done=revision)
 
 
-def _conflict(visit: Visit, number: int, error: store.ConflictError) -> Response:
+def _conflict(visit: RequestContext, number: int, error: store.ConflictError) -> Response:
     """Shown under the visitor's form, which keeps what they typed."""
     try:
         current = store.get_entry(visit.database, number)

@@ -13,7 +13,7 @@ from ner_system.web.access import guarded
 from ner_system.web.correcting import corrected
 from ner_system.web.pages.common import document_page, done, span_panel
 from ner_system.web.queries import label_names
-from ner_system.web.visit import Visit, Visiting, download
+from ner_system.web.request_context import RequestContext, Visiting, download
 from ner_system.writers import write_stream
 from ner_system.writers.selection import select
 
@@ -71,12 +71,12 @@ def close(visit: Visiting, key: str) -> Response:
     return visit.go("/documents")
 
 
-def _open(visit: Visit, given: Document | jobs.Upload, key: str | None = None) -> str:
+def _open(visit: RequestContext, given: Document | jobs.Upload, key: str | None = None) -> str:
     opened, _ = visit.service.extract(given, jobs.as_opened)
     return visit.service.documents.put(visit.name, opened, len(opened.extraction.text), key)
 
 
-def _shown(visit: Visit, key: str) -> Extraction:
+def _shown(visit: RequestContext, key: str) -> Extraction:
     """Corrections are the analysts' own: a client gets what the API would give."""
     extraction = visit.service.documents.get(visit.name, key).extraction
     return corrected(visit.database, extraction) if "edit" in visit.visitor.rights else extraction

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import Form, Query, Response
 
-from ner_system.store import dictionaries as store
+from ner_system.store.dictionaries import api as store
 from ner_system.web.access import guarded
 from ner_system.web.pages.common import Paged, done
 from ner_system.web.queries import HistoryFilters
-from ner_system.web.visit import Visiting
+from ner_system.web.request_context import Visiting
 
 router = guarded("edit", prefix="/dictionaries/history")
 

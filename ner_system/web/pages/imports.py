@@ -4,11 +4,11 @@ from typing import Annotated, Any, NamedTuple
 
 from fastapi import Form, Response, UploadFile
 
-from ner_system.store import dictionaries as store
+from ner_system.store.dictionaries import api as store
 from ner_system.web import jobs
 from ner_system.web.access import guarded
 from ner_system.web.queries import Dictionary
-from ner_system.web.visit import Visiting
+from ner_system.web.request_context import Visiting
 
 router = guarded("edit", prefix="/dictionaries/import")
 

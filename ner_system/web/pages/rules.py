@@ -5,13 +5,13 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
+from ner_system.audit.filters import HitFilter
+from ner_system.audit.hits import count_by_rule
 from ner_system.entities import LABELS
 from ner_system.patterns.rule import Rule
-from ner_system.store.audit.filters import HitFilter
-from ner_system.store.audit.hits import count_by_rule
 from ner_system.web import jobs
 from ner_system.web.access import guarded
-from ner_system.web.visit import Visiting
+from ner_system.web.request_context import Visiting
 
 router = guarded("edit", prefix="/rules")
 MAX_TRIED = 20_000

@@ -1,0 +1,39 @@
+"""Everything but the documents that a run's results depend on."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ner_system.audit.encoding import digest, to_json
+
+if TYPE_CHECKING:
+    from ner_system.pipeline import Pipeline
+
+
+class Provenance(NamedTuple):
+    pins: dict[str, Any]  # versions, settings, and the hashes of dictionaries, rules and model files
+    files: dict[str, bytes]  # what to archive, by hash
+
+
+def describe(pipeline: "Pipeline") -> Provenance:
+    rules = to_json(
+        {
+            "sources": pipeline.rules.sources,
+            "rules": [
+                [rule.id, rule.label, rule.about, rule.version, rule.text] for rule in pipeline.rules.rules
+            ],
+        }
+    )
+    files = {digest(rules): rules}
+    model = {}
+    for path in sorted(pipeline.tagger.folder.iterdir()):
+        if path.is_file() and not path.name.startswith("."):
+            data = path.read_bytes()
+            model[path.name] = digest(data)
+            files[model[path.name]] = data
+    pins = {
+        "versions": dict(pipeline.versions),
+        "settings": {"shortcut": pipeline.shortcut, "min_confidence": pipeline.min_confidence},
+        "dictionaries": pipeline.lexicon.sha256,
+        "rules": digest(rules),
+        "model": model,
+    }
+    return Provenance(pins, files)

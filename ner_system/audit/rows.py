@@ -1,0 +1,142 @@
+"""An extraction as the trail stores it. Batch workers pack, so that the one writer only inserts."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from ner_system.audit import encoding
+from ner_system.audit.encoding import amount_key, code_list, name_key, storable
+from ner_system.document import Block, Document, Notice
+from ner_system.entities import NAME_LABELS, Entity, Extraction, Rejected
+
+# Stored by position, so the order is part of the format.
+_ENTITY = (
+    *("start", "end", "text", "label", "value", "origin", "confidence"),
+    *("page", "line", "evidence", "attributes"),
+)
+_entity_row, _rejected_row = attrgetter(*_ENTITY), attrgetter(*_ENTITY, "reason", "winner")
+_NAMES = frozenset(NAME_LABELS)
+
+
+class Pack(NamedTuple):
+    source: str | None
+    id: str | None
+    sha256: str
+    versions: dict[str, str]
+    entities: int
+    rejected: int
+    facts: tuple[Any, ...]  # a row of audit_documents, without its record
+    document: bytes
+    result: bytes
+    hits: list[tuple[Any, ...]]  # rows of audit_hits, without their record
+    content: str  # the hash of the last four
+
+
+def pack(extraction: Extraction) -> Pack:
+    document, filing = extraction.document, extraction.filing
+    layout, notices = list(map(tuple, document.blocks)), list(map(tuple, document.warnings))
+    given = [document.source, document.id, document.text, layout, notices]
+    found = [
+        extraction.versions,
+        filing,
+        list(map(tuple, extraction.warnings)),
+        list(map(_entity_row, extraction.entities)),
+        list(map(_rejected_row, extraction.rejected)),
+    ]
+    issuer, stock_code, date = filing.get("issuer"), filing.get("stock_code"), filing.get("date")
+    facts = (
+        issuer and name_key(issuer),
+        stock_code and name_key(stock_code),
+        date and storable(date),
+        code_list({warning.code for warning in extraction.warnings}),
+    )
+    blobs = encoding.compress(encoding.to_json(given)), encoding.compress(encoding.to_json(found))
+    hits = _group_hits(extraction)
+    return Pack(
+        None if document.source is None else storable(document.source),
+        None if document.id is None else storable(str(document.id)),
+        document.sha256,
+        extraction.versions,
+        len(extraction.entities),
+        len(extraction.rejected),
+        facts,
+        *blobs,
+        hits,
+        content_hash(facts, *blobs, hits),
+    )
+
+
+def content_hash(facts: tuple[Any, ...], document: bytes, result: bytes, hits: list[tuple[Any, ...]]) -> str:
+    return encoding.digest_values([facts, encoding.digest(document), encoding.digest(result), hits])
+
+
+def unpack(sha256: str, document: bytes, result: bytes) -> Extraction:
+    given, found = encoding.decompress(document), encoding.decompress(result)
+    try:
+        source, id, text, blocks, notices = encoding.from_json(given)
+        versions, filing, warnings, entities, rejected = encoding.from_json(found)
+        layout = [Block(*row) for row in blocks]
+        return Extraction(
+            Document(text, layout, source, id, sha256, [Notice(*row) for row in notices]),
+            versions,
+            filing,
+            [Notice(*row) for row in warnings],
+            [Entity(*row) for row in entities],
+            [Rejected(*row) for row in rejected],
+        )
+    except (ValueError, TypeError) as error:
+        raise encoding.damaged() from error
+
+
+def warnings_by_entity(extraction: Extraction) -> tuple[set[str], dict[int, set[str]]]:
+    """The codes that hold for every hit, and all the codes of each entity that a warning's span touches."""
+    general = {warning.code for warning in extraction.warnings if warning.start is None}
+    touched: dict[int, set[str]] = {}
+    for code, _, start, end, _ in extraction.warnings:
+        if start is not None:
+            first = bisect_right(extraction.entities, start, key=attrgetter("end"))
+            last = bisect_left(extraction.entities, end or start + 1, key=attrgetter("start"))
+            for position in range(first, last):
+                touched.setdefault(position, set(general)).add(code)
+    return general, touched
+
+
+def _group_hits(extraction: Extraction) -> list[tuple[Any, ...]]:
+    """One row for the hits that no filter tells apart, with their positions in entities + rejected."""
+    general, touched = warnings_by_entity(extraction)
+    plain, special = code_list(general), {at: code_list(codes) for at, codes in touched.items()}
+    groups: dict[tuple[Any, ...], list[int]] = {}
+    outcomes: list[Sequence[Entity]] = [extraction.entities, extraction.rejected]
+    for lost, hits in enumerate(outcomes):
+        for position, hit in enumerate(hits, lost * len(extraction.entities)):
+            label = hit.label
+            name = (hit.value or hit.text) if label in _NAMES else None
+            traits = (label, lost, name, hit.attributes.get("amount"), special.get(position, plain))
+            first = None
+            for item in hit.evidence:
+                if "rule" in item:
+                    if first is None:
+                        first = item["rule"]
+                    elif item["rule"] != first:
+                        agreeing = groups.setdefault((item["rule"], 1, traits), [])
+                        if position not in agreeing[-1:]:
+                            agreeing.append(position)
+            groups.setdefault((first, 0, traits), []).append(position)
+    return [
+        (
+            number,
+            label,
+            rule and storable(rule),
+            agreeing_rule,
+            lost,
+            name and name_key(name),
+            amount and amount_key(str(amount)),
+            warnings,
+            len(positions),
+            str(positions[0]) if len(positions) == 1 else ",".join(map(str, positions)),
+        )
+        for number, ((rule, agreeing_rule, (label, lost, name, amount, warnings)), positions) in enumerate(
+            groups.items()
+        )
+    ]

@@ -1,0 +1,1 @@
+"""Labelled corpora, and scoring a pipeline against them."""

@@ -1,0 +1,1 @@
+"""Key figures, holders, officers and subsidiaries, as a report states them."""

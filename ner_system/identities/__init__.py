@@ -1,0 +1,1 @@
+"""One identity for each company or person across the recorded filings."""

@@ -1,1 +1,0 @@
-"""Figures in tables: their headers, and the units that bare ones take."""

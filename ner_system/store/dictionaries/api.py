@@ -1,0 +1,48 @@
+"""The library calls for the dictionaries, in one place. The command line and the workbench both use these.
+
+    database = open_database()
+    record = add_entry(database, "company", Draft("砚泊科技", codes="688999"), author="li").record
+    edit_entry(database, record.id, Draft("砚泊科技", mode="always"), version=record.version, author="li")
+
+A bad value raises InputError; a missing entry or revision StoreError with the code `not_found`; a stale
+`version` ConflictError. To try a change first, give `plan_…`s to `ner_system.preview.preview`.
+"""
+
+from ner_system.store.database import Database, open_database
+from ner_system.store.dictionaries.editing import (
+    Plan,
+    add_entry,
+    edit_entry,
+    plan_add,
+    plan_remove,
+    remove_entry,
+)
+from ner_system.store.dictionaries.exporting import EXPORT_FORMATS, export_dictionary
+from ner_system.store.dictionaries.history import get_revision, history
+from ner_system.store.dictionaries.importing.apply import BadRowsError, import_bytes, plan_import
+from ner_system.store.dictionaries.importing.parsing import parse_import
+from ner_system.store.dictionaries.records import (
+    KINDS,
+    MODES,
+    Change,
+    ConflictError,
+    Draft,
+    Edited,
+    ImportResult,
+    Page,
+    Problem,
+    Record,
+    Reverted,
+    Revision,
+    Stats,
+)
+from ner_system.store.dictionaries.reverting import revert
+from ner_system.store.dictionaries.search import behaviour, get_entry, lookup, other_names, search, stats
+
+__all__ = [
+    "EXPORT_FORMATS", "KINDS", "MODES", "BadRowsError", "Change", "ConflictError", "Database", "Draft",
+    "Edited", "ImportResult", "Page", "Plan", "Problem", "Record", "Reverted", "Revision", "Stats",
+    "add_entry", "behaviour", "edit_entry", "export_dictionary", "get_entry", "get_revision", "history",
+    "import_bytes", "lookup", "open_database", "other_names", "parse_import", "plan_add", "plan_import",
+    "plan_remove", "remove_entry", "revert", "search", "stats",
+]  # fmt: skip

@@ -1,0 +1,140 @@
+"""Who changed what, when and why. A change to an entity shows on each of its names."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from ner_system.errors import StoreError
+from ner_system.store.database import Database
+from ner_system.store.dictionaries.records import Change, Page, Record, Revision
+from ner_system.store.dictionaries.search import among, find_word, paged, select_records, to_records
+from ner_system.store.dictionaries.tables import entities, entries, past_entities, past_entries, revisions
+from ner_system.store.dictionaries.validation import storable
+from ner_system.text.folding import fold_key, fold_keys
+
+ENTRY_TABLES, ENTITY_TABLES = (entries, past_entries), (entities, past_entities)
+Tables = tuple[sa.TableClause, sa.TableClause]
+_COLUMNS = [revisions.c[name] for name in Revision._fields[:-1]]
+
+
+def history(
+    database: Database,
+    *,
+    word: str | None = None,
+    dictionary: str | None = None,
+    author: str | None = None,
+    offset: int = 0,
+    limit: int | None = 20,
+    changes_each: int = 5,
+) -> Page[Revision]:
+    """Revisions, newest first, each with its first changes to that word and dictionary."""
+    statement = sa.select(*_COLUMNS).order_by(revisions.c.revision.desc())
+    if author:
+        statement = statement.where(revisions.c.author == storable(author))
+    with database.read() as connection:
+        ids = _ids_of_word(connection, word) if word else None
+        if word or dictionary:
+            statement = statement.where(revisions.c.revision.in_(_revisions_of(ids, dictionary)))
+        rows, total = paged(connection, statement, offset, limit)
+        found = [
+            Revision._make((*row, read_changes(connection, row.revision, 0, changes_each, ids, dictionary)))
+            for row in rows
+        ]
+    return Page(found, total)
+
+
+def get_revision(database: Database, revision: int, *, offset: int = 0, limit: int | None = 50) -> Revision:
+    """One revision, with a page of its changes. Raises StoreError with the code `not_found`."""
+    with database.read() as connection:
+        row = find_revision(connection, revision)
+        return Revision._make((*row, read_changes(connection, revision, offset, limit)))
+
+
+def find_revision(connection: sa.Connection, revision: int) -> Any:
+    row = connection.execute(sa.select(*_COLUMNS).where(among(revisions.c.revision, [revision]))).first()
+    if row is None:
+        raise StoreError(f"There is no revision {revision}. The history lists them.", "not_found")
+    return row
+
+
+def read_changes(
+    connection: sa.Connection,
+    revision: int,
+    offset: int,
+    limit: int | None,
+    ids: list[int] | None = None,
+    dictionary: str | None = None,
+) -> Page[Change]:
+    parts = []
+    for table in ENTRY_TABLES:
+        rows = sa.select(table.c.id).where(*_chosen(table, ids, dictionary))
+        through_entity = table.c.entity_id.in_(touched(ENTITY_TABLES, revision, revision))
+        parts += [
+            rows.where(table.c.revision == revision),
+            rows.where(through_entity, *_alive(table, revision)),
+        ]
+    parts.append(rows.where(past_entries.c.ended == revision))
+    changed = sa.union(*parts).subquery()
+    page, total = paged(connection, sa.select(changed.c.id).order_by(changed.c.id), offset, limit)
+    shown = [row.id for row in page]
+    before, after = (_records_at(connection, each, shown) for each in (revision - 1, revision))
+    return Page([Change(before.get(each), after.get(each)) for each in shown], total)
+
+
+def touched(tables: Tables, first: int, last: int) -> sa.CompoundSelect[Any]:
+    """The ids of the rows written or deleted in these revisions."""
+    live, past = tables
+    columns = ((live, live.c.revision), (past, past.c.revision), (past, past.c.ended))
+    return sa.union_all(
+        *(sa.select(table.c.id).where(column.between(first, last)) for table, column in columns)
+    )
+
+
+def rows_at(tables: Tables, revision: int, ids: list[int]) -> sa.Subquery:
+    """These rows as they stood at a revision."""
+    names = tables[1].c.keys()[:-1]
+    parts = (
+        sa.select(*(table.c[name] for name in names)).where(among(table.c.id, ids), *_alive(table, revision))
+        for table in tables
+    )
+    return sa.union_all(*parts).subquery()
+
+
+def _records_at(connection: sa.Connection, revision: int, ids: list[int]) -> dict[int, Record]:
+    names = rows_at(ENTRY_TABLES, revision, ids)
+    named = connection.execute(sa.select(names.c.entity_id).where(names.c.entity_id.is_not(None))).scalars()
+    statement = select_records(names, rows_at(ENTITY_TABLES, revision, list(named)))
+    return {record.id: record for record in to_records(connection.execute(statement).all())}
+
+
+def _alive(table: sa.TableClause, revision: int) -> list[sa.ColumnElement[bool]]:
+    # `+ 0` keeps SQLite from choosing the index on revisions, which would read nearly every row.
+    since = table.c.revision + 0 <= revision
+    return [since, table.c.ended + 0 > revision] if "ended" in table.c else [since]
+
+
+def _chosen(
+    table: sa.TableClause, ids: list[int] | None, dictionary: str | None
+) -> list[sa.ColumnElement[bool]]:
+    conditions = [] if ids is None else [among(table.c.id, ids)]
+    return [*conditions, table.c.dictionary == storable(dictionary)] if dictionary else conditions
+
+
+def _ids_of_word(connection: sa.Connection, word: str) -> list[int]:
+    """The entries that have had this word at any time."""
+    past = connection.execute(sa.select(past_entries.c.id, past_entries.c.word)).all()
+    key, keys = fold_key(word), fold_keys([row.word for row in past])
+    once = [row.id for row, each in zip(past, keys, strict=True) if each == key]
+    return once + [record.id for record in find_word(connection, word)]
+
+
+def _revisions_of(ids: list[int] | None, dictionary: str | None) -> sa.CompoundSelect[Any]:
+    parts = [sa.select(past_entries.c.ended).where(*_chosen(past_entries, ids, dictionary))]
+    for table in ENTRY_TABLES:
+        chosen = _chosen(table, ids, dictionary)
+        parts.append(sa.select(table.c.revision).where(*chosen))
+        # An entity's row ends whenever it is changed or deleted.
+        ended = past_entities.c.ended
+        meanwhile = [ended > table.c.revision, *([ended < table.c.ended] if "ended" in table.c else [])]
+        parts.append(sa.select(ended).where(past_entities.c.id == table.c.entity_id, *chosen, *meanwhile))
+    return sa.union(*parts)

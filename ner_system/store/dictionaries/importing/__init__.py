@@ -1,0 +1,1 @@
+"""Imports lists of names from CSV and Excel files."""

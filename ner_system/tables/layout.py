@@ -1,0 +1,255 @@
+"""Tells a table's headers from its body, and gives each cell of the body its headers."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from ner_system.tables.grid import Cell, Content, Table
+from ner_system.tables.headings import Sort, read_heading
+from ner_system.tables.unit_lines import UnitLine, read_unit_line
+
+_MOST_HEADER_ROWS, _MOST_LABELS = 6, 6
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}(?:\.[01]?[0-9])?")
+_PERIOD = re.compile(r"(?:19|20)[0-9]{2}|二[〇零]|\(?未?经(?:审[计核]|重[列述])")
+_MAIN_ITEM = re.compile("[一二三四五六七八九十]{1,2}、")
+_FIELD = re.compile("(?:(?:公司|企业|中文)名称|简称|地址|住所|代表人|联系人)$")
+_LABEL_COLUMN = re.compile("(?:项目|科目|指标|负债.{0,12})")
+
+
+@dataclass(slots=True)
+class Header:
+    """One or more rows that head the columns below them."""
+
+    rows: list[list[Cell]] = field(default_factory=list)
+    askew: bool = False  # its cells don't stand over their figures, or it was lost at a page break
+    moved: dict[int, int] = field(default_factory=dict)  # a later page's columns, as columns of these rows
+    _paths: dict[int, tuple[Cell, ...]] = field(default_factory=dict)
+
+    def over(self, column: int) -> tuple[Cell, ...]:
+        """From the top down."""
+        if column not in self._paths:
+            at = self.moved.get(column, column)
+            nearest = (row[bisect_right(row, at, key=lambda cell: cell.column) - 1] for row in self.rows)
+            self._paths[column] = tuple(
+                cell
+                for cell in nearest
+                if cell.column <= at < cell.column_end and cell.content is not Content.BLANK
+            )
+        return self._paths[column]
+
+    def wording(self) -> list[str]:
+        return [re.sub("[-0-9]", "", cell.text) for row in self.rows for cell in row]
+
+
+class Placed(NamedTuple):
+    cell: Cell
+    columns: tuple[Cell, ...]  # the headers over it, from the top down
+    labels: tuple[Cell, ...]  # the text to its left
+    section: Cell | None  # the last row above that holds only a label
+    line: UnitLine | None  # one that stands inside the table
+    doubtful: bool  # its column may not be the one that it seems to stand in
+
+
+@dataclass(slots=True)
+class Layout:
+    table: Table
+    first: Header
+    last: Header
+    body: list[Placed] = field(default_factory=list)
+
+
+def lay_out(table: Table, text: str, before: Layout | None) -> Layout:
+    """`before` is the table that this one may be the rest of."""
+    header = _carried_over(before, table) if before else Header()
+    layout = Layout(table, Header(), header)
+    textual = _textual_columns(table)
+    section, line = None, None
+    in_header, started = False, False
+    spanning: list[Cell] = []  # labels that reach down from the rows above
+    for row, figures_below in zip(table.rows, _figures_below(table), strict=True):
+        spanning = [cell for cell in spanning if cell.row_end > row[0].row]
+        texts = [cell for cell in row if cell.content is Content.TEXT]
+        if len(texts) == len(row) <= 3 and (stated := _unit_row(row, text)):
+            line = stated
+        elif len(row) == 1 and texts and _is_title(row[0], table, in_header, bool(spanning)):
+            section, in_header = row[0], in_header and header.rows[-1][0].column > 0
+        elif in_header and _goes_on(header, row):
+            header.askew |= _is_shifted(row, table)
+            header.rows.append(row)
+        elif _is_header(row, figures_below, _may_open(row, section, not started and not before), textual):
+            header = layout.last = Header([*_kept_rows(header, row), row])
+            layout.first = layout.first if started else header
+            section = section if section and _outlasts_header(section, row) else None
+            in_header = started = True
+        else:
+            if texts and _MAIN_ITEM.match(texts[0].text):
+                section = None
+            first = next((cell.column for cell in row if cell.content is Content.FIGURE), None)
+            doubtful = header.askew or (first in textual and row[-1].column_end < table.width)
+            for cell, labels in _labelled(row, spanning, header):
+                layout.body.append(Placed(cell, header.over(cell.column), labels, section, line, doubtful))
+            in_header, started = False, True
+            spanning = [*spanning, *(cell for cell in texts if cell.row_end > cell.row + 1)][:_MOST_LABELS]
+    return layout
+
+
+def _figures_below(table: Table) -> list[list[int]]:
+    """For each row, the columns of figures in the next row that has any, if that row is near."""
+    below: list[list[int]] = []
+    columns: list[int] = []
+    distance = 0
+    for row in reversed(table.rows):
+        distance += 1
+        below.append(columns if distance <= _MOST_HEADER_ROWS else [])
+        if _has_figures(row):
+            columns, distance = [cell.column for cell in row if cell.content is Content.FIGURE], 0
+    return below[::-1]
+
+
+def _outlasts_header(section: Cell, row: list[Cell]) -> bool:
+    heading = read_heading(section.text)
+    return section.row + 1 == row[0].row and (heading.unit is not None or heading.sort is Sort.PRICE)
+
+
+def _may_open(row: list[Cell], section: Cell | None, first: bool) -> bool:
+    """Whether a header is to be expected: atop a table, or under a title across it."""
+    under_title = section is not None and section.column_end > 1 and section.row + 1 == row[0].row
+    return first or (under_title and len(row) > 2 and all(cell.content is Content.TEXT for cell in row))
+
+
+def _reads_as_header(cell: Cell) -> bool:
+    return bool(_PERIOD.match(cell.text)) or read_heading(cell.text)[:2] != (None, Sort.OPEN)
+
+
+def _unit_row(row: list[Cell], text: str) -> UnitLine | None:
+    if any(cell.text.lstrip("(").startswith(("单位:", "金额单位", "货币单位")) for cell in row) and (
+        len(row) == 1 or all(":" in cell.text for cell in row)
+    ):
+        return read_unit_line(text, (row[0].span[0], row[-1].span[1]))
+    return None
+
+
+def _is_title(cell: Cell, table: Table, heading: bool, beside_label: bool) -> bool:
+    """Whether a row's only cell is a title for the rows below, rather than a column's header."""
+    if cell.column == 0:
+        return table.width > 1
+    return not heading and not beside_label and cell.row > 1 and not read_heading(cell.text).only_unit
+
+
+def _has_figures(row: list[Cell]) -> bool:
+    """Years that follow one another, as in 项目 2024 2023, are no figures."""
+    figures = [cell.text for cell in row if cell.content is Content.FIGURE]
+    if not all(map(_YEAR.fullmatch, figures)):
+        return True
+    steps = [abs(int(one[:4]) - int(other[:4])) for one, other in pairwise(figures)]
+    return bool(figures) and (max(steps) > 2 if steps else row[0].row > 0 or len(row) > 3)
+
+
+def _is_header(row: list[Cell], figures_below: list[int], expected: bool, textual: set[int]) -> bool:
+    words = [cell for cell in row if cell.content is not Content.BLANK]
+    if not words or _has_figures(row) or any(cell.text.endswith(":") for cell in words[1:]):
+        return False
+    heads = [cell for cell in words if cell.column] or words
+    if len(heads) == 1 and words[0].column == 0 and not _reads_as_header(heads[0]):
+        # 注册地址 and an address are a label and its value.
+        over_figures = heads[0].column in figures_below and heads[0].column not in textual
+        return expected and over_figures and not _FIELD.search(words[0].text)
+    if expected or (words[0].column > 0 and all(read_heading(cell.text).only_unit for cell in heads)):
+        return True
+    covered = sum(
+        bisect_left(figures_below, c.column_end) - bisect_left(figures_below, c.column) for c in heads
+    )
+    return 2 * covered > len(figures_below) and (len(words) == len(row) or any(map(_reads_as_header, heads)))
+
+
+def _goes_on(header: Header, row: list[Cell]) -> bool:
+    if _has_figures(row) or len(header.rows) >= _MOST_HEADER_ROWS:
+        return False
+    if row[0].column > 0:
+        return True
+    if any(cell.content is Content.BLANK or cell.text.endswith(":") for cell in row[1:]):
+        return False
+    above = header.rows[-1]
+    return (
+        any(cell.column_end > cell.column + 1 for cell in above[1:])
+        or (all(each[0].column > 0 for each in header.rows) and all(len(cell.text) <= 12 for cell in row[1:]))
+        or any(read_heading(cell.text).unit for cell in row[1:])
+        or 2 * sum(map(_reads_as_header, row[1:])) >= len(row)
+        or row[0].text == above[0].text
+    )
+
+
+def _is_shifted(row: list[Cell], table: Table) -> bool:
+    """A converter that drops row spans moves a header's second row to the left edge."""
+    first = read_heading(row[0].text)
+    return row[0].column == 0 and row[-1].column_end < table.width and first[:2] != (None, Sort.OPEN)
+
+
+def _kept_rows(header: Header, row: list[Cell]) -> list[list[Cell]]:
+    """A row of units alone, such as 港仙 above earnings per share, changes only the header's units."""
+    if not all(read_heading(cell.text).only_unit for cell in row if cell.column) or header.moved:
+        return []
+    rows = ([cell for cell in each if not read_heading(cell.text).only_unit] for each in header.rows)
+    return [each for each in rows if each][: _MOST_HEADER_ROWS - 1]
+
+
+def _carried_over(before: Layout, table: Table) -> Header:
+    """The header of the page before. Other rows on a page can shift its columns, but not their order."""
+    header = before.last
+    old = sorted({cell.column for row in header.rows for cell in row})
+    new: set[tuple[int, int]] = set()
+    for row in table.rows:
+        if new and len(row) > 1 and not _has_figures(row):
+            break
+        new.update((cell.column, cell.column_end) for cell in row if len(row) > 1)
+    if not old and table.width == before.table.width:
+        return Header(askew=header.askew)
+    if len(old) == len(starts := sorted({start for start, _ in new})):
+        return Header(header.rows, header.askew, dict(zip(starts, old, strict=True)))
+    spans = {(0, 1), *((cell.column, cell.column_end) for row in header.rows for cell in row)}
+    same = table.width == before.table.width and new <= spans
+    return Header(header.rows, header.askew) if same else Header(askew=True)
+
+
+def _textual_columns(table: Table) -> set[int]:
+    counts = Counter((cell.column, cell.content) for row in table.rows for cell in row if _is_narrow(cell))
+    return {
+        column
+        for (column, content), count in counts.items()
+        if content is Content.TEXT and count > 2 * counts[column, Content.FIGURE]
+    }
+
+
+def _is_narrow(cell: Cell) -> bool:
+    return cell.column_end == cell.column + 1
+
+
+def _labelled(
+    row: list[Cell], spanning: list[Cell], header: Header
+) -> Iterator[tuple[Cell, tuple[Cell, ...]]]:
+    labels: tuple[Cell, ...] = ()
+    after_figure = False
+    for cell in sorted([*spanning, *row], key=lambda cell: cell.column) if spanning else row:
+        if cell.content is Content.TEXT and after_figure and _opens_half(cell, header):
+            labels, after_figure = (), False
+        if cell.row == row[0].row:
+            yield cell, labels
+        if cell.content is not Content.TEXT:
+            if cell.column == 0 and _YEAR.fullmatch(cell.text):
+                labels = (cell,)
+            else:
+                after_figure = bool(labels) and (after_figure or cell.content is Content.FIGURE)
+        elif len(labels) < _MOST_LABELS and (not after_figure or read_heading(cell.text).only_unit):
+            labels += (cell,)
+
+
+def _opens_half(cell: Cell, header: Header) -> bool:
+    """Whether a label starts anew in mid-row, as 负债 does beside 资产."""
+    over, first = header.over(cell.column), header.over(0)
+    if not over:
+        return len(cell.text) > 1
+    return bool(_LABEL_COLUMN.fullmatch(over[-1].text)) or (bool(first) and over[-1].text == first[-1].text)

@@ -1,0 +1,209 @@
+"""Chooses a bare figure's unit among those of its column, its row and its table. In doubt it gives none."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ner_system.tables.grid import Cell
+from ner_system.tables.headings import Sort, read_heading
+from ner_system.tables.layout import Placed
+from ner_system.tables.unit_lines import UnitLine
+from ner_system.text.sentences import Span
+from ner_system.text.units import CURRENCIES, Unit, parse_unit
+
+_MONEY_SORTS = (Sort.MONEY, Sort.PRICE, Sort.FOREIGN)
+_FITTING = {
+    "MONEY": {Sort.OPEN, *_MONEY_SORTS},
+    "PERCENT": {Sort.OPEN, Sort.RATIO},
+    "QUANTITY": {Sort.OPEN, Sort.COUNT},
+}
+_HEADS = ("人", "名", "户", "家", "个", "次", "笔", "人次")
+_CONVERTED = re.compile("折|人民币|等值")
+
+
+class Choice(NamedTuple):
+    unit: Unit
+    source: str  # column, row or table
+    span: Span  # of the words that give the unit
+    certain: bool = True  # if not, the figure is money of an unknown scale or currency
+
+
+class _Side(NamedTuple):
+    """What a figure's column headers, or its row's labels, say together."""
+
+    unit: Unit | None = None
+    span: Span = (0, 0)
+    sort: Sort = Sort.OPEN  # of the headings nearer to the figure than the unit, if there is one
+    own_sort: Sort = Sort.OPEN  # of the heading that gives the unit
+    per: str | None = None
+    currency: str | None = None  # named without a scale, so that the table's scale may still hold
+    alone: bool = False  # the unit has a cell to itself
+
+
+class Chooser:
+    """For one table. It reads each row and column once."""
+
+    def __init__(self, line: UnitLine | None, figures: Sequence[Placed]) -> None:
+        self._sides: dict[tuple[Cell, ...], _Side] = {}
+        if line and line.distant and 2 * sum(map(self._is_money, figures)) >= len(figures):
+            line = line._replace(distant=False)
+        self._line = line
+
+    def choose(self, placed: Placed) -> Choice | None:
+        if placed.doubtful:
+            return None
+        line = placed.line or self._line
+        column = self._side(placed.columns)
+        row = self._side(placed.labels)
+        if row.alone and row.currency:
+            row = _Side(currency=row.currency)  # the row 美元 may give dollars, or their worth in yuan
+        elif row.alone and column.sort in (Sort.COUNT, Sort.MONEY):
+            column = column._replace(sort=Sort.OPEN)  # a 单位 column serves a 数量 column of every sort
+        if placed.section and not row.unit:
+            row = _in_section(row, placed.section)
+            # A label alone in its row may be a title, or a row whose figures are left out.
+            is_title = placed.section.column_end > 1 or placed.section.text.endswith(":")
+            if (
+                row.unit
+                and line
+                and not is_title
+                and row.sort is not Sort.PRICE
+                and row.unit not in line.units
+            ):
+                return None
+        if row.sort is Sort.PEOPLE:
+            unexplained = column.sort is Sort.OPEN and column.own_sort is Sort.OPEN
+            row = row._replace(sort=Sort.HEADCOUNT if unexplained else Sort.OPEN)
+        if column.sort is Sort.PEOPLE:
+            column = column._replace(sort=Sort.OPEN if row.sort is Sort.MONEY else Sort.HEADCOUNT)
+        if column.unit and not (row.unit and _row_wins(column, row)):
+            if column.unit.label != "PERCENT" and row.unit and row.unit != column.unit:
+                return None
+            choice, others = Choice(column.unit, "column", column.span), [column.sort]
+            others += [row.sort] if column.unit.label != "PERCENT" else []
+        elif row.unit:
+            choice, others = Choice(row.unit, "row", row.span), [column.sort, column.own_sort, row.sort]
+        elif line and (unit := _from_line(line, column.sort, row.sort)):
+            choice, others = Choice(unit, "table", line.span), [column.sort, row.sort]
+        else:
+            return None
+        if choice.source != "row" and row.sort is Sort.MONEY and _names_a_subject(choice, column):
+            others = others[:1]
+        if not all(_fits(choice.unit, sort) for sort in others):
+            return None
+        return (
+            _as_money(choice, column, row, others, line, placed) if choice.unit.label == "MONEY" else choice
+        )
+
+    def _is_money(self, placed: Placed) -> bool:
+        return Sort.MONEY in (self._side(placed.columns).sort, self._side(placed.labels).sort)
+
+    def _side(self, cells: tuple[Cell, ...]) -> _Side:
+        if cells not in self._sides:
+            self._sides[cells] = _read_side(cells)
+        return self._sides[cells]
+
+
+def _read_side(cells: Sequence[Cell]) -> _Side:
+    """The last cell is the nearest to the figure."""
+    sort, per, currency = Sort.OPEN, None, None
+    for at in reversed(range(len(cells))):
+        heading, span = read_heading(cells[at].text), cells[at].span
+        per = per or heading.per
+        if heading.unit and heading.only_unit:
+            # 人民币 above 千元 is one unit.
+            joined = parse_unit(cells[at - 1].text + cells[at].text) if at else None
+            above = _read_side(cells[: at - bool(joined)])
+            heading = heading._replace(unit=joined or heading.unit, sort=above.sort)
+            per = per or above.per
+        if heading.unit:
+            if _names_only_currency(cells[at].text, heading.unit):
+                currency = heading.unit.name
+                if not cells[at].text.rstrip(")").endswith("元"):
+                    sort = heading.sort if sort is Sort.OPEN else sort
+                    continue
+            return _Side(heading.unit, span, sort, heading.sort, per, currency, heading.only_unit)
+        if sort is Sort.OPEN or (sort is Sort.MONEY and heading.sort is Sort.PRICE):
+            sort = heading.sort
+    return _Side(sort=sort, per=per, currency=currency)
+
+
+def _names_only_currency(text: str, unit: Unit) -> bool:
+    return not unit.power and not unit.per and re.split("[(:-]", text.rstrip(")"))[-1] in CURRENCIES
+
+
+def _in_section(row: _Side, section: Cell) -> _Side:
+    """A row under 每股收益 or 盈利能力(%) is of that sort."""
+    heading = read_heading(section.text)
+    if heading.unit and not _names_only_currency(section.text, heading.unit):
+        return row._replace(
+            unit=heading.unit, span=section.span, own_sort=heading.sort, per=row.per or heading.per
+        )
+    if heading.sort not in (Sort.OPEN, Sort.MONEY) and row.sort in (Sort.OPEN, Sort.PRICE):
+        return row._replace(sort=heading.sort, per=row.per or heading.per)
+    return row
+
+
+def _row_wins(column: _Side, row: _Side) -> bool:
+    """Under 2024年(万元), the rows 每股收益(元) and 毛利率(%) keep their own units."""
+    assert column.unit and row.unit
+    return column.unit.label == "MONEY" and column.own_sort is Sort.OPEN and column.unit != row.unit
+
+
+def _names_a_subject(choice: Choice, column: _Side) -> bool:
+    """Whether a row such as 营业收入 only says what the column's ratio or count is of."""
+    return choice.unit.label == "PERCENT" or column.sort is not Sort.OPEN or column.own_sort is not Sort.OPEN
+
+
+def _fits(unit: Unit, sort: Sort) -> bool:
+    if sort is Sort.SHARES:
+        return unit.name in ("股", "份")
+    if sort is Sort.HEADCOUNT:
+        return unit.name in _HEADS
+    return sort in _FITTING[unit.label]
+
+
+def _from_line(line: UnitLine, column: Sort, row: Sort) -> Unit | None:
+    sort = row if column is Sort.OPEN else column
+    if line.distant and Sort.MONEY not in (column, row):
+        return None
+    if len(line.units) == 1:
+        # 单位:万元/吨 may mean two units, so a total under it has none.
+        return None if line.units[0].per and column is Sort.MONEY else line.units[0]
+    fitting = [unit for unit in line.units if _fits(unit, sort)]
+    if sort in _MONEY_SORTS and len(fitting) > 1:
+        fitting = [unit for unit in fitting if bool(unit.per) == (sort is Sort.PRICE)]
+    if sort is Sort.OPEN and all(unit.label != "QUANTITY" for unit in fitting):
+        fitting = [unit for unit in fitting if unit.label == "MONEY"]  # 万元,%: a ratio says that it is one
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _as_money(
+    choice: Choice, column: _Side, row: _Side, sorts: list[Sort], line: UnitLine | None, placed: Placed
+) -> Choice:
+    """Settles the currency, and doubts the scale of prices and of foreign amounts."""
+    unit = choice.unit
+    stated = next((each for each in line.units if each.label == "MONEY"), None) if line else None
+    currency = unit.name or column.currency or (stated.name if stated else "") or "CNY"
+    certain = Sort.FOREIGN not in (*sorts, column.own_sort) or bool(unit.name and choice.source == "column")
+    held = row.currency or _currency_of_row(placed)
+    if held and column.sort is Sort.FOREIGN and not unit.power:
+        return choice._replace(unit=unit._replace(name=held))
+    if Sort.PRICE in sorts and unit.power > 0 and not unit.per:
+        certain = False
+    converted = any(_CONVERTED.search(cell.text) for cell in placed.columns)
+    if not converted and not {column.currency, held} <= {None, currency}:
+        certain = False
+    # 美元 under 单位:万元 may head dollars, tens of thousands of them, or their worth in yuan.
+    giver = column if choice.source == "column" else row
+    if choice.source != "table" and giver.currency and stated and (stated.power or stated.name != currency):
+        certain = certain and giver.own_sort is Sort.PRICE
+    return choice._replace(
+        unit=unit._replace(name=currency, per=unit.per or column.per or row.per), certain=certain
+    )
+
+
+def _currency_of_row(placed: Placed) -> str | None:
+    """As in the row 其中:美元."""
+    names = (cell.text.rpartition(":")[2].lstrip("-") for cell in placed.labels)
+    return next((CURRENCIES[name] for name in names if name in CURRENCIES), None)

@@ -1,0 +1,75 @@
+"""What needs no account: signing in and out, the language, and the static files."""
+
+import re
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+from fastapi import Form, HTTPException, Response
+
+from ner_system.errors import NersysError
+from ner_system.web import accounts
+from ner_system.web.access import SESSION_COOKIE, guarded
+from ner_system.web.language import LANGUAGE_COOKIE
+from ner_system.web.request_context import Visiting
+from ner_system.web.templating import STATIC
+
+router = guarded(None)
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_YEAR = 365 * 24 * 3600
+
+
+@router.get("/")
+def home(visit: Visiting) -> Response:
+    rights = visit.visitor.rights
+    return visit.go("/documents" if "extract" in rights else "/audit" if "audit" in rights else "/sign-in")
+
+
+@router.get("/sign-in")
+def sign_in_page(visit: Visiting, next: str = "/") -> Response:
+    return visit.go(_local(next)) if visit.visitor.rights else visit.page("sign_in", next=_local(next))
+
+
+@router.post("/sign-in")
+def sign_in(
+    visit: Visiting,
+    name: Annotated[str, Form(max_length=200)] = "",
+    password: Annotated[str, Form()] = "",
+    next: Annotated[str, Form()] = "/",
+) -> Response:
+    client = visit.request.client
+    with visit.service.attempts.counted((client and client.host, accounts.account_key(name))):
+        secret = accounts.sign_in(visit.database, name, password)
+        if secret is None:
+            raise NersysError("The name or the password is wrong.", "wrong_password")
+    response = visit.go(_local(next))
+    secure = visit.request.url.scheme == "https"
+    response.set_cookie(SESSION_COOKIE, secret, httponly=True, samesite="lax", secure=secure)
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(visit: Visiting) -> Response:
+    accounts.sign_out(visit.database, visit.request.cookies.get(SESSION_COOKIE, ""))
+    response = visit.go("/sign-in")
+    response.delete_cookie(SESSION_COOKIE)
+    return response
+
+
+@router.get("/language/{code}")
+def choose_language(visit: Visiting, code: Literal["zh", "en"], next: str = "/") -> Response:
+    response = visit.go(_local(next))
+    response.set_cookie(LANGUAGE_COOKIE, code, max_age=_YEAR, samesite="lax")
+    return response
+
+
+@router.get("/static/{name}")
+def static(name: str) -> Response:
+    if name not in STATIC:
+        raise HTTPException(404)
+    headers = {"Cache-Control": f"max-age={_YEAR}"}  # pages ask for it with a hash of its content
+    return Response(STATIC[name], headers=headers, media_type=_MEDIA_TYPES.get(PurePath(name).suffix))
+
+
+def _local(address: str) -> str:
+    """Only an address on this server: a link must not send people elsewhere."""
+    return address if re.fullmatch(r"/(?!/)[\w/%.~?&=+,:-]*", address, re.ASCII) else "/"

@@ -1,0 +1,47 @@
+"""Records the server's extractions. A run has one set of versions, so a dictionary edit starts the next."""
+
+import threading
+
+from ner_system.audit.encoding import to_json
+from ner_system.audit.provenance import Provenance
+from ner_system.audit.recorder import Recorder
+from ner_system.errors import NersysError
+from ner_system.store.database import Database
+from ner_system.web.jobs import Outcome
+
+_COMMAND = "serve"
+
+
+class ServerRecorder:
+    def __init__(self, database: Database, provenance: Provenance) -> None:
+        self._database, self._lock = database, threading.Lock()
+        self._current = Recorder.begin(database, provenance, _COMMAND)
+        self._recorders = [self._current]
+
+    @property
+    def versions(self) -> list[dict[str, str]]:
+        """Of the latest runs. A slow job may end after a later one has started the next run."""
+        return [recorder.versions for recorder in self._recorders[-4:]]
+
+    def record(self, outcome: Outcome) -> int:
+        """Returns the record's number."""
+        pack = outcome.pack
+        assert pack
+        with self._lock:
+            recorder = next((it for it in self._recorders if it.versions == outcome.versions), None)
+            if recorder is None:
+                assert outcome.provenance
+                recorder = Recorder.begin(self._database, outcome.provenance, _COMMAND)
+                self._recorders.append(recorder)
+            if recorder is not self._current:
+                self._current.close()
+                self._current = recorder
+            return recorder.write([(to_json([pack.source, pack.id, pack.sha256]), pack)])[0]
+
+    def record_failure(self, source: str, error: NersysError) -> None:
+        with self._lock:
+            self._current.record_failure(source, error.code, str(error).removeprefix(f"{source}: "))
+
+    def close(self) -> None:
+        with self._lock:
+            self._current.close()

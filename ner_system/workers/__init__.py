@@ -1,0 +1,1 @@
+"""One process pool with time limits, for batch and web."""
