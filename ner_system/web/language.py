@@ -1,6 +1,5 @@
 """Chinese and English. The English text is the key to the Chinese in `chinese/`."""
 
-import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -8,10 +7,10 @@ from typing import Any
 
 from starlette.requests import Request
 
+from ner_system.messages import translate
 from ner_system.patterns.rule import Rule
 
 LANGUAGE_COOKIE = "nersys_language"
-_FIELD = re.compile(r"\\\{(\w+)\\\}")
 
 
 class Language:
@@ -19,11 +18,7 @@ class Language:
         self.code = code
         tables = chinese() if code == "zh" else {}
         self._phrases, self._terms = tables.get("phrases", {}), tables.get("terms", {})
-        self._causes, self._rules = tables.get("causes", {}), tables.get("rules", {})
-        self._messages = [
-            (re.compile(_FIELD.sub(r"(?P<\1>.*?)", re.escape(english)), re.DOTALL), translated)
-            for english, translated in tables.get("messages", {}).items()
-        ]
+        self._rules = tables.get("rules", {})
 
     def say(self, phrase: str, /, **fields: Any) -> str:
         """One of our pages' phrases. Whole numbers get their commas."""
@@ -39,24 +34,17 @@ class Language:
         return str(self._rules.get(rule.id, rule.about)) if rule.shipped else rule.about
 
     def message(self, message: str, code: str | None = None) -> str:
-        """A sentence from the library. One that we have no Chinese for follows the Chinese for its code."""
-        for pattern, translated in self._messages:
-            if len(message) < 2000 and (match := pattern.fullmatch(message)):
-                fields = {name: self._field(name, value) for name, value in match.groupdict().items()}
-                return str(translated).format_map(fields)
-        return f"{self._causes[code]}（{message}）" if code in self._causes else message
-
-    def _field(self, name: str, value: str) -> str:
-        if name.startswith("term"):
-            return "、".join(map(self.term, value.split(" and ")))
-        return self.message(value) if name == "message" else value
+        """A sentence from the library: a Message, or a stored one with its code."""
+        return translate(message, self.code, code)
 
 
 @cache
 def chinese() -> dict[str, dict[str, str]]:
+    """The `phrases`, `terms` and `rules` of all the files together."""
     tables: dict[str, dict[str, str]] = {}
     for path in sorted(Path(__file__).with_name("chinese").glob("*.toml")):
-        tables |= tomllib.loads(path.read_text("utf-8"))
+        for name, table in tomllib.loads(path.read_text("utf-8")).items():
+            tables.setdefault(name, {}).update(table)
     return tables
 
 
