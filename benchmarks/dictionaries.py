@@ -108,7 +108,7 @@ def time_imports(database):
 def time_edits(database):
     def edit():
         for word in words(100):
-            store.add_entry(database, "person", store.Draft(word), author="b")
+            store.add_entry(database, "person", store.EntryInput(word), author="b")
 
     print(f"One edit: {seconds(database, edit) * 10:.0f} ms")
 

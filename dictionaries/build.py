@@ -160,11 +160,15 @@ def write_table(dictionary: str, rows: Iterable[Row]) -> int:
     for key, row in zip(fold_keys([row.word for row in rows]), rows, strict=True):
         first = by_key.setdefault(key, row)
         by_key[key] = first._replace(codes=tuple(sorted({*first.codes, *row.codes})))
-    lines = [
-        "\t".join((row.word, marks.get(row.word, "1"), row.full_name, "|".join(row.codes))).rstrip("\t")
+    listed = list_lines("markets") if dictionary == "institution" else []
+    markets = {word: names for word, *names in (line.split("|") for line in listed)}
+    cells = (
+        (row.word, marks.get(row.word, "1"), row.full_name, "|".join(row.codes), *markets.get(row.word, ()))
         for row in sorted(by_key.values())
-    ]
-    path.write_text("\n".join(["\t".join(COLUMNS), *lines, ""]), "utf-8", newline="\n")
+    )
+    lines = ["\t".join(row).rstrip("\t") for row in cells]
+    header = COLUMNS if markets else COLUMNS[: COLUMNS.index("hong_kong_name")]
+    path.write_text("\n".join(["\t".join(header), *lines, ""]), "utf-8", newline="\n")
     return len(lines)
 
 

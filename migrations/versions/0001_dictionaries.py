@@ -22,7 +22,7 @@ CONTENT = {
 def upgrade():
     create_tables()
     if op.get_bind().dialect.name == "sqlite":
-        statements = [each for table in CONTENT for each in sqlite_triggers(table)]
+        statements = [each for table in CONTENT for each in sqlite_triggers(table, CONTENT[table])]
     else:
         statements = [*POSTGRES_FUNCTIONS, *(each for table in CONTENT for each in postgres_triggers(table))]
     for statement in statements:
@@ -35,7 +35,7 @@ def one_of(column, *values):
     return sa.CheckConstraint(condition, name=f"{column}_is_{'_or_'.join(values)}"[:63])
 
 
-def bookkeeping():
+def history_columns():
     return (
         sa.Column("source", sa.Text, nullable=False, server_default="user"),
         sa.Column("revision", sa.Integer, nullable=False, server_default="0"),
@@ -81,7 +81,7 @@ def create_tables():
         "dictionary_entities",
         sa.Column("id", sa.Integer, primary_key=True),
         *entity_columns(),
-        *bookkeeping(),
+        *history_columns(),
         sqlite_autoincrement=True,
     )
     sqlite = op.get_bind().dialect.name == "sqlite"
@@ -89,7 +89,7 @@ def create_tables():
         "dictionary_entries",
         sa.Column("id", sa.Integer, primary_key=True),
         *entry_columns(),
-        *bookkeeping(),
+        *history_columns(),
         sa.Column("match_key", sa.Text(collation=None if sqlite else "C")),
         sa.ForeignKeyConstraint(
             ["entity_id"], ["dictionary_entities.id"], name="entity_exists", ondelete="SET NULL"
@@ -112,7 +112,7 @@ def create_tables():
             f"{table}_past",
             sa.Column("id", sa.Integer, nullable=False),
             *columns,
-            *bookkeeping(),
+            *history_columns(),
             sa.Column("ended", sa.Integer, nullable=False),
             sa.PrimaryKeyConstraint("id", "revision", name=f"{table}_past_key"),
         )
@@ -122,19 +122,19 @@ def create_tables():
         op.execute(f"CREATE INDEX {table}_entity ON {table} (entity_id) WHERE entity_id IS NOT NULL")
 
 
-def content(table, row):
-    return ", ".join(f"{row}.{column}" for column in CONTENT[table])
+def content(columns, row):
+    return ", ".join(f"{row}.{column}" for column in columns)
 
 
-def keep_old_row(table, current):
+def keep_old_row(table, columns, current):
     """A row written twice in one revision was never visible in between, so it is kept once."""
     return f"""
-        INSERT INTO {table}_past (id, {", ".join(CONTENT[table])}, source, revision, ended)
-        SELECT OLD.id, {content(table, "OLD")}, OLD.source, OLD.revision, {current}
+        INSERT INTO {table}_past (id, {", ".join(columns)}, source, revision, ended)
+        SELECT OLD.id, {content(columns, "OLD")}, OLD.source, OLD.revision, {current}
         WHERE OLD.revision <> {current};"""
 
 
-def sqlite_triggers(table):
+def sqlite_triggers(table, columns):
     opened = "(SELECT open_revision FROM dictionary_state)"
     latest = "(SELECT max(revision) FROM dictionary_revisions)"
     count = f"""
@@ -144,8 +144,8 @@ def sqlite_triggers(table):
         WHERE {opened} IS NULL;"""
     unkey = ", match_key = NULL" if table == "dictionary_entries" else ""
     stamp = f"UPDATE {table} SET revision = {latest}, source = 'user'{unkey} WHERE id = NEW.id;"
-    keep = keep_old_row(table, latest)
-    changed = f"({content(table, 'NEW')}) IS NOT ({content(table, 'OLD')})"
+    keep = keep_old_row(table, columns, latest)
+    changed = f"({content(columns, 'NEW')}) IS NOT ({content(columns, 'OLD')})"
     return (
         # REPLACE would delete the old row without firing a trigger.
         f"""CREATE TRIGGER {table}_no_replace BEFORE INSERT ON {table}
@@ -189,10 +189,9 @@ POSTGRES_FUNCTIONS = (
 )
 
 
-def postgres_triggers(table):
+def postgres_record_function(table, columns):
     unkey = "NEW.match_key := NULL;" if table == "dictionary_entries" else ""
-    return (
-        f"""CREATE FUNCTION {table}_record() RETURNS trigger {PLPGSQL} AS $$
+    return f"""CREATE OR REPLACE FUNCTION {table}_record() RETURNS trigger {PLPGSQL} AS $$
         DECLARE latest integer := (SELECT open_revision FROM dictionary_state);
         BEGIN
             IF TG_OP = 'UPDATE' THEN
@@ -200,7 +199,7 @@ def postgres_triggers(table):
                     RAISE EXCEPTION 'The columns id and revision cannot be changed.';
                 END IF;
                 IF NEW.revision = OLD.revision
-                    AND ({content(table, "NEW")}) IS NOT DISTINCT FROM ({content(table, "OLD")}) THEN
+                    AND ({content(columns, "NEW")}) IS NOT DISTINCT FROM ({content(columns, "OLD")}) THEN
                     RETURN NEW;
                 END IF;
             END IF;
@@ -208,10 +207,15 @@ def postgres_triggers(table):
                 latest := dictionary_sql_revision();
                 IF TG_OP <> 'DELETE' THEN NEW.revision := latest; NEW.source := 'user'; {unkey} END IF;
             END IF;
-            IF TG_OP <> 'INSERT' THEN {keep_old_row(table, "latest")} END IF;
+            IF TG_OP <> 'INSERT' THEN {keep_old_row(table, columns, "latest")} END IF;
             IF TG_OP = 'DELETE' THEN RETURN OLD; END IF;
             RETURN NEW;
-        END $$""",
+        END $$"""
+
+
+def postgres_triggers(table):
+    return (
+        postgres_record_function(table, CONTENT[table]),
         f"""CREATE TRIGGER {table}_lock BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON {table}
             FOR EACH STATEMENT EXECUTE FUNCTION dictionary_lock()""",
         f"""CREATE TRIGGER {table}_change BEFORE UPDATE OR DELETE ON {table}

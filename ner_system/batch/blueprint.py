@@ -67,6 +67,6 @@ class Kit:
                 Path(folder, name).write_bytes(data)
             tagger = load_tagger(Path(folder))
         rows = orjson.loads(self.entries)
-        entries = [Entry._make([*row, tuple(codes), author]) for *row, codes, author in rows]
+        entries = list(map(Entry.from_row, rows))
         lexicon = Lexicon(entries, self.versions["dictionaries"])
         return Pipeline(lexicon, RuleSet(self.rules), tagger, self.shortcut, self.min_confidence)

@@ -53,7 +53,7 @@ def add(dictionary: str, author: str, reason: str | None, db: str | None, **fiel
     Example: nersys dict add person 董秘 --mode never --reason "A role, not a name"
     """
     database = open_database(db)
-    done = store.add_entry(database, dictionary, store.Draft(**fields), author=author, reason=reason)
+    done = store.add_entry(database, dictionary, store.EntryInput(**fields), author=author, reason=reason)
     if done.revision is None:
         say(f"{done.record.word} is in {dictionary} already; nothing changed.")
     else:

@@ -35,6 +35,10 @@ entry_options = together(
     click.option("--mode", type=MODE, help="always forces the label; never vetoes it. Default: ordinary."),
     click.option("--full-name", metavar="NAME", help="The name that the word is short for."),
     click.option("--code", "codes", metavar="CODE", help="The stock code."),
+    click.option(
+        "--hong-kong-name", metavar="NAME", help="Its full name in Hong Kong's filings, if another."
+    ),
+    click.option("--taiwan-name", metavar="NAME", help="Its full name in Taiwan's filings, if another."),
 )
 
 
@@ -59,6 +63,8 @@ def facts(record: Record) -> str:
         f"{record.kind} name" if record.kind != "name" else None,
         record.full_name if record.full_name != record.word else None,
         "|".join(record.codes),
+        record.hong_kong_name and f"in Hong Kong: {record.hong_kong_name}",
+        record.taiwan_name and f"in Taiwan: {record.taiwan_name}",
         record.mode if record.mode != "ordinary" else None,
         "marked ambiguous" if record.ambiguous else None,
         record.note and f"note: {record.note}",

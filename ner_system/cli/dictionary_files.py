@@ -134,7 +134,7 @@ def preview_change(
         parsed = store.parse_import(dictionary, _read(imported), Path(imported).name)
         _name_bad_rows(parsed.name, parsed.problems)
         plans.append(store.plan_import(parsed))
-    plans += [store.plan_add(dictionary, store.Draft(word, **fields)) for word in added]
+    plans += [store.plan_add(dictionary, store.EntryInput(word, **fields)) for word in added]
 
     inputs = Inputs(files, encoding)
     differences = preview(load(db, model, rules), open_database(db), plans, inputs)

@@ -1,6 +1,7 @@
 """A dictionary entry, as extraction sees it."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 # In the order of the multi-hot vector.
 DICTIONARIES = ("common", "person", "place", "film", "company", "institution")
@@ -13,6 +14,7 @@ LABEL_OF = {
 }
 
 Mode = Literal["ordinary", "always", "never"]
+Market = Literal["mainland", "hong_kong", "taiwan"]
 
 
 class Entry(NamedTuple):
@@ -23,3 +25,19 @@ class Entry(NamedTuple):
     full_name: str | None = None
     codes: tuple[str, ...] = ()  # a name with several codes gives none
     author: str | None = None  # who last changed it; None for an untouched seed
+    # The full name in that market's filings, where it is another. The word itself means that it has none.
+    hong_kong_name: str | None = None
+    taiwan_name: str | None = None
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> "Entry":
+        """The entry whose fields were written as a JSON list."""
+        return cls(*(*row[:5], tuple(row[5]), *row[6:]))
+
+    @property
+    def differs_by_market(self) -> bool:
+        return bool(self.hong_kong_name or self.taiwan_name)
+
+    def full_name_in(self, market: Market) -> str | None:
+        other = {"hong_kong": self.hong_kong_name, "taiwan": self.taiwan_name}.get(market)
+        return None if other == self.word else other or self.full_name

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ner_system.entities import Candidate, Rank
-from ner_system.evidence import DictionaryEvidence, Evidence
-from ner_system.lexicon.entries import LABEL_OF
+from ner_system.evidence import DictionaryEvidence, Evidence, TextEvidence
+from ner_system.lexicon.entries import LABEL_OF, Entry
+from ner_system.lexicon.markets import MarketFinder
 from ner_system.lexicon.snapshot import CLEAR, DICTIONARY_BITS, Lexicon
 from ner_system.text.folding import Folded
 from ner_system.text.words import segment
@@ -54,6 +55,7 @@ def case_of(bits: int) -> str:
 def propose(lookup: Lookup, lexicon: Lexicon) -> list[Candidate]:
     text = lookup.folded.text
     candidates = []
+    markets = MarketFinder(lookup.folded)
     for start, end, _, sure in lookup.matches.tolist():
         for entry in lexicon.names[text[start:end]]:
             if entry.mode == "ordinary":
@@ -67,10 +69,25 @@ def propose(lookup: Lookup, lexicon: Lexicon) -> list[Candidate]:
             evidence: list[Evidence] = [
                 DictionaryEvidence(entry.dictionary, entry.word, entry.mode, entry.author)
             ]
-            candidates.append(
-                Candidate(start, end, label, "dictionary", rank, evidence, entry.full_name, attributes)
+            candidate = Candidate(
+                start, end, label, "dictionary", rank, evidence, entry.full_name, attributes
             )
+            if entry.differs_by_market and rank is not Rank.VETO:
+                _fit_to_market(candidate, entry, markets, lookup.folded)
+            candidates.append(candidate)
     return candidates
+
+
+def _fit_to_market(candidate: Candidate, entry: Entry, markets: MarketFinder, folded: Folded) -> None:
+    """Gives the full name that the word has in the passage's market, and none if that is unknown."""
+    sign = markets.at(candidate.start, candidate.end)
+    candidate.value = entry.full_name_in(sign.market) if sign else None
+    if sign is None or candidate.value != entry.full_name:
+        candidate.attributes.pop("stock_code", None)  # it is the mainland namesake's
+    if sign and candidate.value:
+        words = folded.written(sign.start, sign.end)
+        span = folded.span(sign.start, sign.end)
+        candidate.evidence.append(TextEvidence("full_name", f"market_{sign.market}", *span, words))
 
 
 def _splits_latin(text: str, at: int) -> bool:

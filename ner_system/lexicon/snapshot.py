@@ -16,6 +16,7 @@ BIT_OF = {dictionary: 1 << index for index, dictionary in enumerate(DICTIONARIES
 DICTIONARY_BITS = (1 << len(DICTIONARIES)) - 1
 # Set on a word that is in exactly one dictionary and is not marked ambiguous there.
 CLEAR = 1 << len(DICTIONARIES)
+_ALWAYS_HASHED = Entry._fields.index("hong_kong_name")
 
 
 class Lexicon:
@@ -49,8 +50,12 @@ class Lexicon:
 
     @cached_property
     def sha256(self) -> str:
-        """The same for the same entries in any order. The audit trail records it."""
-        rows = sorted(map(tuple, self.entries), key=itemgetter(0, 1))
+        """The same for the same entries in any order. The audit trail records it.
+
+        Empty market names are left out, so that hashes recorded before those fields existed still hold.
+        """
+        rows = [tuple(each) if each.differs_by_market else each[:_ALWAYS_HASHED] for each in self.entries]
+        rows.sort(key=itemgetter(0, 1))
         return hashlib.sha256(orjson.dumps(rows)).hexdigest()
 
     def lookup(self, word: str) -> list[Entry]:

@@ -48,7 +48,7 @@ def rules(tmp_path):
 
 
 def add(database, word, **fields):
-    store.add_entry(database, "company", store.Draft(word, **fields), author="li")
+    store.add_entry(database, "company", store.EntryInput(word, **fields), author="li")
 
 
 def test_a_run_stores_everything_whatever_the_output_shows(extract, audit, database):

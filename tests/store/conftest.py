@@ -20,7 +20,7 @@ def database(small_seeds, empty_database_url):
 def add(database):
     def run(dictionary, word, author="li", reason=None, **fields):
         return store.add_entry(
-            database, dictionary, store.Draft(word, **fields), author=author, reason=reason
+            database, dictionary, store.EntryInput(word, **fields), author=author, reason=reason
         )
 
     return run

@@ -61,11 +61,11 @@ def test_an_edit_of_a_stale_record_is_refused(database, add):
     seen = add("company", "砚泊科技", full_name=FULL).record
     add("company", FULL, author="wang", codes="688999")
     with pytest.raises(store.ConflictError, match="wang changed"):
-        store.edit_entry(database, seen.id, store.Draft("砚泊"), version=seen.version, author="li")
+        store.edit_entry(database, seen.id, store.EntryInput("砚泊"), version=seen.version, author="li")
     with pytest.raises(store.ConflictError):
         store.remove_entry(database, "company", seen.word, version=seen.version, author="li")
     fresh = store.get_entry(database, seen.id)
-    edited = store.edit_entry(database, seen.id, store.Draft("砚泊"), version=fresh.version, author="li")
+    edited = store.edit_entry(database, seen.id, store.EntryInput("砚泊"), version=fresh.version, author="li")
     assert (edited.record.word, edited.record.codes) == ("砚泊", ("688999",))
 
 
@@ -83,3 +83,15 @@ def test_search_and_counts(database, add):
     assert words("_") == words("\0") == []
     assert words("", dictionary="company", offset=1, limit=1) == ["Chenghe Capital"]
     assert store.stats(database)[4] == store.Stats("company", 4, 2, 2, 0, 0, 1, 2)
+
+
+def test_a_markets_name_is_stored_and_kept_in_the_history(database, add, entries, plain_sql):
+    add("institution", "證監會", hong_kong_name="證券及期貨事務監察委員會")
+    entry = entries("institution")["证监会"]
+    assert entry.full_name_in("mainland") == "中国证券监督管理委员会"
+    assert entry.full_name_in("hong_kong") == "證券及期貨事務監察委員會"
+    plain_sql("UPDATE dictionary_entries SET hong_kong_name = '香港證監會' WHERE word = '证监会'")
+    assert store.get_revision(database, 3).changes.items[0].fields == ["hong_kong_name"]
+    assert entries("institution", 2)["证监会"] == entry
+    store.revert(database, 2, through=3, author="li")
+    assert not entries("institution")["证监会"].differs_by_market

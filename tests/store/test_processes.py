@@ -23,12 +23,12 @@ EDITS = """
 database = store.open_database(url)
 for number in range(200):
     if number % 4:
-        store.add_entry(database, "person", store.Draft(f"员工{me}之{number}"), author=me)
+        store.add_entry(database, "person", store.EntryInput(f"员工{me}之{number}"), author=me)
         continue
     while True:
         [seen] = store.lookup(database, "计数")
         try:
-            draft = store.Draft("计数", note=str(int(seen.note) + 1))
+            draft = store.EntryInput("计数", note=str(int(seen.note) + 1))
             store.edit_entry(database, seen.id, draft, version=seen.version, author=me)
             break
         except store.ConflictError:

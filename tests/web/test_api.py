@@ -90,7 +90,7 @@ def test_edits_made_elsewhere_count_at_once_and_start_a_new_run(client, server):
     text = "会议讨论了蓝色方案的进展。"
     assert ("蓝色方案", "WORK") not in found(client, text)
     added = store.add_entry(
-        server.database, "film", store.Draft("蓝色方案", mode="always"), author="elsewhere"
+        server.database, "film", store.EntryInput("蓝色方案", mode="always"), author="elsewhere"
     )
     assert ("蓝色方案", "WORK") in found(client, text)
     newest, before = checked(shapes.Page[shapes.Run], client.get("/api/v1/audit/runs?limit=2"))["items"]
@@ -99,7 +99,7 @@ def test_edits_made_elsewhere_count_at_once_and_start_a_new_run(client, server):
 
 
 def test_a_vetoed_name_shows_who_vetoed_it(client, server):
-    store.add_entry(server.database, "person", store.Draft("张伟明", mode="never"), author="wang")
+    store.add_entry(server.database, "person", store.EntryInput("张伟明", mode="never"), author="wang")
     panel = client.get(f"{client.open_text('董事长张伟明先生主持会议。')}/span?start=3&end=6").text
     assert "vetoes the word" in panel and "person · never · wang" in panel
 

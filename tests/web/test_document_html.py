@@ -83,7 +83,11 @@ def test_the_librarys_sentences_come_out_in_chinese(server):
         *(entry._replace(mode=it) for it in store.MODES),
     ]
     sentences = [store.behaviour(each, others) for each in variants for others in ([], [person, entry])]
-    for draft in (store.Draft(""), store.Draft("词", codes="12345678"), store.Draft("词", as_of="昨天")):
+    for draft in (
+        store.EntryInput(""),
+        store.EntryInput("词", codes="12345678"),
+        store.EntryInput("词", as_of="昨天"),
+    ):
         with pytest.raises(NersysError) as raised:
             store.add_entry(server.database, "company", draft, author="li")
         sentences.append(str(raised.value))

@@ -1,8 +1,8 @@
 """The library calls for the dictionaries, in one place. The command line and the workbench both use these.
 
     database = open_database()
-    record = add_entry(database, "company", Draft("砚泊科技", codes="688999"), author="li").record
-    edit_entry(database, record.id, Draft("砚泊科技", mode="always"), version=record.version, author="li")
+    record = add_entry(database, "company", EntryInput("砚泊科技", codes="688999"), author="li").record
+    edit_entry(database, record.id, EntryInput("砚泊"), version=record.version, author="li")
 
 A bad value raises InputError; a missing entry or revision StoreError with the code `not_found`; a stale
 `version` ConflictError. To try a change first, give `plan_…`s to `ner_system.preview.preview`.
@@ -26,8 +26,8 @@ from ner_system.store.dictionaries.records import (
     MODES,
     Change,
     ConflictError,
-    Draft,
     Edited,
+    EntryInput,
     ImportResult,
     Page,
     Problem,
@@ -40,9 +40,40 @@ from ner_system.store.dictionaries.reverting import revert
 from ner_system.store.dictionaries.search import behaviour, get_entry, lookup, other_names, search, stats
 
 __all__ = [
-    "EXPORT_FORMATS", "KINDS", "MODES", "BadRowsError", "Change", "ConflictError", "Database", "Draft",
-    "Edited", "ImportResult", "Page", "Plan", "Problem", "Record", "Reverted", "Revision", "Stats",
-    "add_entry", "behaviour", "edit_entry", "export_dictionary", "get_entry", "get_revision", "history",
-    "import_bytes", "lookup", "open_database", "other_names", "parse_import", "plan_add", "plan_import",
-    "plan_remove", "remove_entry", "revert", "search", "stats",
+    "EXPORT_FORMATS",
+    "KINDS",
+    "MODES",
+    "BadRowsError",
+    "Change",
+    "ConflictError",
+    "Database",
+    "Edited",
+    "EntryInput",
+    "ImportResult",
+    "Page",
+    "Plan",
+    "Problem",
+    "Record",
+    "Reverted",
+    "Revision",
+    "Stats",
+    "add_entry",
+    "behaviour",
+    "edit_entry",
+    "export_dictionary",
+    "get_entry",
+    "get_revision",
+    "history",
+    "import_bytes",
+    "lookup",
+    "open_database",
+    "other_names",
+    "parse_import",
+    "plan_add",
+    "plan_import",
+    "plan_remove",
+    "remove_entry",
+    "revert",
+    "search",
+    "stats",
 ]  # fmt: skip

@@ -86,9 +86,12 @@ def _save(path: Path, lexicon: Lexicon) -> None:
         zlib.compress(_dump(entry for entry in lexicon.entries if entry.dictionary == "common"), 1),
     )
     data = b"\0".join(sections)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    # Users' entries may be a list of clients, so the file is for its owner alone.
+    for folder in (path.parent.parent, path.parent):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
     try:
+        partial.touch(0o600, exist_ok=False)
         partial.write_bytes(_checksum(data) + data)
         partial.replace(path)
     finally:
@@ -102,7 +105,7 @@ def _dump(entries: Iterable[Entry]) -> bytes:
 
 
 def _parse(data: bytes) -> list[Entry]:
-    return [Entry._make((*row[:5], tuple(row[5]), row[6])) for row in orjson.loads(data)]
+    return list(map(Entry.from_row, orjson.loads(data)))
 
 
 def _lines(data: bytes) -> list[str]:

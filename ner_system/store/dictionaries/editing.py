@@ -17,9 +17,9 @@ from ner_system.store.dictionaries.changes import (
     read_entries,
     write_revision,
 )
-from ner_system.store.dictionaries.linking import Policy, updated
+from ner_system.store.dictionaries.linking import Policy, updated, with_market_names
 from ner_system.store.dictionaries.merging import merge
-from ner_system.store.dictionaries.records import ConflictError, Draft, Edited, Record
+from ner_system.store.dictionaries.records import ConflictError, Edited, EntryInput, Record
 from ner_system.store.dictionaries.revisions import read_revision
 from ner_system.store.dictionaries.search import behaviour, find_id, find_word
 from ner_system.store.dictionaries.tables import EntityRow, entities, entries, revisions
@@ -39,7 +39,7 @@ Plan = Callable[[sa.Connection], Changes]
 
 
 def add_entry(
-    database: Database, dictionary: str, draft: Draft, *, author: str, reason: str | None = None
+    database: Database, dictionary: str, draft: EntryInput, *, author: str, reason: str | None = None
 ) -> Edited:
     """Adds the word, or updates its entry with the fields given. Either way it becomes the user's.
 
@@ -52,7 +52,13 @@ def add_entry(
 
 
 def edit_entry(
-    database: Database, entry_id: int, draft: Draft, *, version: int, author: str, reason: str | None = None
+    database: Database,
+    entry_id: int,
+    draft: EntryInput,
+    *,
+    version: int,
+    author: str,
+    reason: str | None = None,
 ) -> Edited:
     """Sets the fields given, the word included. Full name, codes, market and date change for all the
     entity's names. Raises ConflictError unless `version` is still the record's.
@@ -84,7 +90,7 @@ def remove_entry(
     return revision
 
 
-def plan_add(dictionary: str, draft: Draft) -> Plan:
+def plan_add(dictionary: str, draft: EntryInput) -> Plan:
     check_dictionary(dictionary)
     draft = _checked(dictionary, draft._replace(ambiguous=bool(draft.ambiguous)))
 
@@ -146,7 +152,7 @@ def save(
     return write_revision(connection, changes, action, author, clean_text(reason or "", "reason") or None)
 
 
-def _plan_edit(connection: sa.Connection, record: Record, draft: Draft) -> Changes:
+def _plan_edit(connection: sa.Connection, record: Record, draft: EntryInput) -> Changes:
     if draft.short_names or draft.former_names:
         raise invalid("Short and former names are entries of their own: add them.")
     changes = Changes()
@@ -160,7 +166,7 @@ def _plan_edit(connection: sa.Connection, record: Record, draft: Draft) -> Chang
         changes.changed_entities.append(entity._replace(source="user"))
     elif not stored and any(entity[1:5]):
         changes.new_entities.append(entity)
-    row = old._replace(
+    row = with_market_names(old, draft)._replace(
         word=draft.word,
         match_key=key,
         kind=draft.kind or old.kind,
@@ -174,7 +180,7 @@ def _plan_edit(connection: sa.Connection, record: Record, draft: Draft) -> Chang
     return changes
 
 
-def _checked(dictionary: str, draft: Draft) -> Draft:
+def _checked(dictionary: str, draft: EntryInput) -> EntryInput:
     try:
         return clean_draft(dictionary, draft)
     except InputError as error:

@@ -18,7 +18,18 @@ from ner_system.text.folding import fold_keys
 from ner_system.writers.sheets import write_csv, write_xlsx
 
 EXPORT_FORMATS = ("csv", "tsv", "txt", "xlsx", "xls")
-_COLUMNS = ("word", "kind", "full_name", "codes", "market", "as_of", "mode", "ambiguous", "note")
+_COLUMNS: tuple[str, ...] = (
+    "word",
+    "kind",
+    "full_name",
+    "codes",
+    "market",
+    "as_of",
+    "mode",
+    "ambiguous",
+    "note",
+)
+_COLUMNS += ("hong_kong_name", "taiwan_name")
 _XLS_ROWS = 65_535
 
 Row = Sequence[str | None]
@@ -55,6 +66,7 @@ def export_dictionary(
 def _row(record: Record) -> Row:
     facts = (record.full_name, "|".join(record.codes), record.market, record.as_of)
     cells = (record.word, record.kind, *facts, record.mode, str(int(record.ambiguous)), record.note)
+    cells += (record.hong_kong_name, record.taiwan_name)
     # Import takes one apostrophe off such a cell, so one that really starts with it gets another.
     return [f"'{cell}" if cell and GUARDED.match(cell) else cell or None for cell in cells]
 

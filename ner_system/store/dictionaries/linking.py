@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ner_system.store.dictionaries.records import Draft
+from ner_system.store.dictionaries.records import EntryInput
 from ner_system.store.dictionaries.tables import EntityRow, EntryRow
 from ner_system.store.dictionaries.validation import market_of
 
@@ -24,7 +24,7 @@ class Policy(NamedTuple):
 
 class Linker:
     def __init__(
-        self, entities: dict[int, EntityRow], ids: Iterator[int], drafts: list[Draft], policy: Policy
+        self, entities: dict[int, EntityRow], ids: Iterator[int], drafts: list[EntryInput], policy: Policy
     ) -> None:
         self.entities = dict(entities)
         self._ids, self._policy = ids, policy
@@ -36,7 +36,7 @@ class Linker:
         self._claimed = {self._by_code.get(draft.codes) for draft in drafts if draft.codes}
         self._settled: set[int] = set()
 
-    def link(self, draft: Draft, entry: EntryRow | None, full_entry: EntryRow | None) -> int | None:
+    def link(self, draft: EntryInput, entry: EntryRow | None, full_entry: EntryRow | None) -> int | None:
         """`entry` and `full_entry` are the stored entries for the draft's word and full name."""
         own = self.entity_of(entry)
         if self._policy.literal:
@@ -85,7 +85,7 @@ class Linker:
             full_names.pop() if len(full_names) == 1 else None, "|".join(codes) or None, None, None
         )
 
-    def _new(self, draft: Draft) -> EntityRow:
+    def _new(self, draft: EntryInput) -> EntityRow:
         _, full_name, codes, market, as_of = draft[:5]
         market = market_of(codes) if market is None else market or None
         as_of = as_of or (self._policy.today if full_name or codes or market else None)
@@ -94,7 +94,7 @@ class Linker:
         )
 
     def _find(
-        self, draft: Draft, entry: EntryRow | None, own: EntityRow | None, by_full_name: EntityRow | None
+        self, draft: EntryInput, entry: EntryRow | None, own: EntityRow | None, by_full_name: EntityRow | None
     ) -> EntityRow | None:
         if own and own.codes == draft.codes:
             by_code: EntityRow | None = own
@@ -120,13 +120,13 @@ class Linker:
         moved = self._policy.stock_list and not _agree(market_of(own.codes), market_of(draft.codes))
         return None if moved else own
 
-    def _is_free(self, entity: EntityRow, draft: Draft) -> bool:
+    def _is_free(self, entity: EntityRow, draft: EntryInput) -> bool:
         if entity.id in self._settled:
             return _agree(entity.codes, draft.codes) and _agree(entity.full_name, draft.full_name)
         return not draft.codes or entity.id not in self._claimed
 
 
-def updated(entity: EntityRow, draft: Draft) -> EntityRow:
+def updated(entity: EntityRow, draft: EntryInput) -> EntityRow:
     return EntityRow(
         entity.id,
         entity.full_name if draft.full_name is None else draft.full_name or None,
@@ -134,6 +134,13 @@ def updated(entity: EntityRow, draft: Draft) -> EntityRow:
         entity.market if draft.market is None else draft.market or None,
         entity.as_of if draft.as_of is None else draft.as_of or None,
         entity.source,
+    )
+
+
+def with_market_names(row: EntryRow, draft: EntryInput) -> EntryRow:
+    return row._replace(
+        hong_kong_name=row.hong_kong_name if draft.hong_kong_name is None else draft.hong_kong_name or None,
+        taiwan_name=row.taiwan_name if draft.taiwan_name is None else draft.taiwan_name or None,
     )
 
 

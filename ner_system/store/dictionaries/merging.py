@@ -7,8 +7,8 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from ner_system.store.dictionaries.changes import Changes, fresh_ids, read_entities, read_entries
-from ner_system.store.dictionaries.linking import Linker, Policy
-from ner_system.store.dictionaries.records import Draft
+from ner_system.store.dictionaries.linking import Linker, Policy, with_market_names
+from ner_system.store.dictionaries.records import EntryInput
 from ner_system.store.dictionaries.tables import EntryRow, entities, entries
 from ner_system.text.folding import fold_keys
 
@@ -25,19 +25,19 @@ class Merged(NamedTuple):
     ambiguous: int
 
 
-def merge(connection: sa.Connection, dictionary: str, drafts: list[Draft], policy: Policy) -> Merged:
+def merge(connection: sa.Connection, dictionary: str, drafts: list[EntryInput], policy: Policy) -> Merged:
     """The drafts must be clean, and every stored key filled."""
     return _Merger(connection, dictionary, drafts, policy).merge()
 
 
 class _Merger:
     def __init__(
-        self, connection: sa.Connection, dictionary: str, drafts: list[Draft], policy: Policy
+        self, connection: sa.Connection, dictionary: str, drafts: list[EntryInput], policy: Policy
     ) -> None:
         self.connection, self.dictionary, self.drafts, self.policy = connection, dictionary, drafts, policy
         self.doubtful = policy.stock_list and len(drafts) >= _LONG_LIST
         self.keys = fold_keys([draft.word for draft in drafts])
-        others = [name for draft in drafts if draft[9:] != ((), ()) for name in (*draft[9], *draft[10])]
+        others = [name for draft in drafts if draft[9:11] != ((), ()) for name in (*draft[9], *draft[10])]
         others += [draft.full_name for draft in drafts if draft.full_name]
         self.key_of = dict(zip(others, fold_keys(others), strict=True))
 
@@ -53,7 +53,7 @@ class _Merger:
         self.linker = Linker(self.stored_entities, fresh_ids(connection, entities), drafts, policy)
 
     def merge(self) -> Merged:
-        linked: list[tuple[Draft, int]] = []
+        linked: list[tuple[EntryInput, int]] = []
         first_owner: dict[str, int] = {}
         owners: dict[str, list[int]] = {}  # of the words that name several entities
         for draft, key in zip(self.drafts, self.keys, strict=True):
@@ -95,7 +95,7 @@ class _Merger:
     def get(self, key: str) -> EntryRow | None:
         return self.written.get(key) or self.stored.get(key)
 
-    def put(self, draft: Draft, key: str, row: EntryRow | None, entity: int | None) -> None:
+    def put(self, draft: EntryInput, key: str, row: EntryRow | None, entity: int | None) -> None:
         kind, ambiguous = draft.kind, draft.ambiguous
         if kind is None and entity is not None and (draft.codes or draft.full_name):
             kind = "full" if key == self.key_of.get(draft.full_name or "") else "short"
@@ -113,6 +113,8 @@ class _Merger:
                 note=row.note if draft.note is None else draft.note or None,
                 entity_id=entity,
             )
+        if draft.hong_kong_name is not None or draft.taiwan_name is not None:
+            self.written[key] = with_market_names(self.written[key], draft)
 
     def new(
         self,
@@ -125,7 +127,7 @@ class _Merger:
         note: str | None = None,
     ) -> EntryRow:
         row = (next(self.ids), self.dictionary, word, kind, mode or "ordinary", int(ambiguous), note or None)
-        return tuple.__new__(EntryRow, (*row, entity, "user", key))
+        return tuple.__new__(EntryRow, (*row, entity, None, None, "user", key))
 
     def put_full_name(self, name: str, entity: int) -> None:
         key = self.key_of[name]

@@ -16,7 +16,7 @@ class ConflictError(StoreError):
     default_code = "conflict"
 
 
-class Draft(NamedTuple):
+class EntryInput(NamedTuple):
     """An entry as a user gives it. None leaves a field as it is, and "" clears it."""
 
     word: str
@@ -30,6 +30,8 @@ class Draft(NamedTuple):
     kind: str | None = None
     short_names: tuple[str, ...] = ()
     former_names: tuple[str, ...] = ()
+    hong_kong_name: str | None = None  # the full name in that market's filings, where it is another
+    taiwan_name: str | None = None
 
 
 class Record(NamedTuple):
@@ -46,6 +48,8 @@ class Record(NamedTuple):
     codes: tuple[str, ...]
     market: str | None
     as_of: str | None
+    hong_kong_name: str | None
+    taiwan_name: str | None
     source: str  # seed or user
     version: int  # the revision that last changed the entry or its entity
 

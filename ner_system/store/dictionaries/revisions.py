@@ -12,12 +12,11 @@ _NO_FACTS = (None, ())
 
 
 def read_revision(query: Query, revision: int) -> list[Entry]:
-    entries = _as_of("dictionary_entries", "dictionary, word, ambiguous, mode, entity_id, source", revision)
+    plain = "word, ambiguous, entity_id, hong_kong_name, taiwan_name"
+    entries = _as_of("dictionary_entries", f"dictionary, mode, source, {plain}", revision)
     entities = _as_of("dictionary_entities", "full_name, codes", revision)
     # The usual values come as nulls, which cost no object a row.
-    columns = (
-        "word, ambiguous, nullif(mode, 'ordinary'), entity_id, CASE WHEN source <> 'seed' THEN revision END"
-    )
+    columns = f"{plain}, nullif(mode, 'ordinary'), CASE WHEN source <> 'seed' THEN revision END"
     found = []
     with no_collection():
         authors = dict(query("SELECT revision, author FROM dictionary_revisions"))
@@ -29,7 +28,7 @@ def read_revision(query: Query, revision: int) -> list[Entry]:
             # Plain SQL can give one word two rows. The later counts.
             latest = dict(zip(fold_keys([row[0] for row in rows]), rows, strict=True))
             latest.pop("", None)
-            for word, ambiguous, mode, entity, written in latest.values():
+            for word, ambiguous, entity, hong_kong, taiwan, mode, written in latest.values():
                 full_name, codes = facts.get(entity, _NO_FACTS)
                 fields = (
                     name,
@@ -39,6 +38,8 @@ def read_revision(query: Query, revision: int) -> list[Entry]:
                     full_name,
                     codes,
                     authors.get(written),
+                    hong_kong or None,
+                    taiwan or None,
                 )
                 found.append(tuple.__new__(Entry, fields))
     return found

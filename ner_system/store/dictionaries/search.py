@@ -132,7 +132,7 @@ def select_records(names: sa.FromClause = entries, facts: sa.FromClause = entiti
     return sa.select(
         *(names.c[name] for name in Record._fields[:7]),
         *(facts.c[name] for name in Record._fields[7:11]),
-        names.c.source,
+        *(names.c[name] for name in Record._fields[11:14]),
         names.c.revision,
         facts.c.revision,
     ).select_from(names.outerjoin(facts, facts.c.id == names.c.entity_id))
@@ -141,7 +141,7 @@ def select_records(names: sa.FromClause = entries, facts: sa.FromClause = entiti
 def to_records(rows: Sequence[Any]) -> list[Record]:
     return [
         Record._make(
-            (*row[:5], bool(row[5]), *row[6:8], split_codes(row[8]), *row[9:12], max(row[12], row[13] or 0))
+            (*row[:5], bool(row[5]), *row[6:8], split_codes(row[8]), *row[9:14], max(row[14], row[15] or 0))
         )
         for row in map(tuple, rows)
     ]

@@ -66,9 +66,8 @@ def _compare(connection: sa.Connection, seeds: list[Entry]) -> Changes:
                 changes.new_entities.append(EntityRow(known[facts], *facts, source="seed"))
             entity_id, kind = known[facts], "full" if seed.word == seed.full_name else "short"
         number = old.id if old else next(entry_ids)
-        row = EntryRow(
-            number, dictionary, seed.word, kind, "ordinary", int(seed.ambiguous), None, entity_id, "seed", key
-        )
+        content = (dictionary, seed.word, kind, "ordinary", int(seed.ambiguous), None, entity_id)
+        row = EntryRow(number, *content, seed.hong_kong_name, seed.taiwan_name, "seed", key)
         if old is None:
             changes.new_entries.append(row)
         elif row != old:

@@ -1,4 +1,4 @@
-"""The dictionaries' tables as queries see them, and their rows. Migration 0001 defines them."""
+"""The dictionaries' tables as queries see them, and their rows. The migrations define them."""
 
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ class EntryRow(NamedTuple):
     ambiguous: int  # 0 or 1: sqlite3 binds a bool several times slower
     note: str | None
     entity_id: int | None
+    hong_kong_name: str | None
+    taiwan_name: str | None
     source: str
     match_key: str
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ner_system.errors import InputError
 from ner_system.lexicon.entries import DICTIONARIES
-from ner_system.store.dictionaries.records import KINDS, MODES, Draft
+from ner_system.store.dictionaries.records import KINDS, MODES, EntryInput
 
 MAX_NAME, MAX_TEXT = 200, 2000
 _UNSTORABLE = re.compile("[\0-\x08\x0e-\x1f\x7f\ud800-\udfff]")
@@ -28,9 +28,9 @@ def check_dictionary(dictionary: str) -> None:
         raise invalid(f"There is no dictionary {dictionary!r}. Choose from {', '.join(DICTIONARIES)}.")
 
 
-def clean_draft(dictionary: str, draft: Draft) -> Draft:
+def clean_draft(dictionary: str, draft: EntryInput) -> EntryInput:
     """Raises InputError with the first fault."""
-    word, full_name, codes, market, as_of, mode, ambiguous, note, kind, short_names, former_names = draft
+    word, full_name, codes, market, as_of, mode, ambiguous, note, kind, short_names, former_names = draft[:11]
     word = clean_name(word)
     if not word:
         raise invalid("the word is empty.")
@@ -52,8 +52,10 @@ def clean_draft(dictionary: str, draft: Draft) -> Draft:
         kind and _choice("kind", kind, KINDS),
         short_names and tuple(filter(None, map(clean_name, short_names))),
         former_names and tuple(filter(None, map(clean_name, former_names))),
+        draft.hong_kong_name and clean_name(draft.hong_kong_name),
+        draft.taiwan_name and clean_name(draft.taiwan_name),
     )
-    return tuple.__new__(Draft, fields)  # half the time of Draft(...), and an import makes many
+    return tuple.__new__(EntryInput, fields)  # half the time of EntryInput(...), and an import makes many
 
 
 def clean_name(name: str) -> str:

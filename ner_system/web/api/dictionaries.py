@@ -32,14 +32,16 @@ class EntryFields(Reason):
     codes: list[str] | None = None
     market: str | None = None
     as_of: str | None = None
+    hong_kong_name: str | None = Field(None, description="The full name in Hong Kong's filings, if another.")
+    taiwan_name: str | None = Field(None, description="The full name in Taiwan's filings, if another.")
     mode: Mode | None = None
     ambiguous: bool | None = None
     note: str | None = None
     kind: Literal["name", "short", "full", "former"] | None = None
 
-    def draft(self, word: str) -> store.Draft:
+    def draft(self, word: str) -> store.EntryInput:
         fields = self.model_dump(include=set(EntryFields.model_fields) - {"reason", "codes"})
-        return store.Draft(word, codes=None if self.codes is None else "|".join(self.codes), **fields)
+        return store.EntryInput(word, codes=None if self.codes is None else "|".join(self.codes), **fields)
 
 
 class NewEntry(EntryFields):

@@ -36,7 +36,7 @@ class CorrectionForm(SpanForm):
 @router.post("/documents/{key}/entries")
 def add_entry(visit: Visiting, key: str, form: Annotated[EntryForm, Form()]) -> Response:
     visit.service.documents.get(visit.name, key)
-    draft = store.Draft(form.word, form.full_name, form.codes, mode=form.mode)
+    draft = store.EntryInput(form.word, form.full_name, form.codes, mode=form.mode)
     edited = store.add_entry(visit.database, form.dictionary, draft, author=visit.name, reason=form.reason)
     return visit.go(f"/documents/{key}", f"{form.start}-{form.end}", done=edited.revision or 0)
 

@@ -35,8 +35,8 @@ class EntryForm(BaseModel):
     kind: str = ""
     reason: str = ""
 
-    def draft(self) -> store.Draft:
-        return store.Draft(**self.model_dump(include=set(store.Draft._fields)))
+    def draft(self) -> store.EntryInput:
+        return store.EntryInput(**self.model_dump(include=set(store.EntryInput._fields)))
 
 
 class NewEntry(EntryForm):
@@ -61,14 +61,14 @@ def export(visit: Visiting, query: Annotated[Export, Query()]) -> Response:
 
 @router.get("/new")
 def new_entry(visit: Visiting, dictionary: Dictionary = "company", word: str = "") -> Response:
-    blank = store.Record(0, dictionary, word, "", "ordinary", False, None, None, (), None, None, "user", 0)
+    blank = store.Record(0, dictionary, word, "", "ordinary", False, None, None, (), *[None] * 4, "user", 0)
     return visit.page("entry", entry=blank)
 
 
 @router.post("/entries")
 def add(visit: Visiting, form: Annotated[NewEntry, Form()]) -> Response:
     """If the word is there already, an empty field leaves what it has."""
-    draft = store.Draft._make(None if field == "" else field for field in form.draft())._replace(
+    draft = store.EntryInput._make(None if field == "" else field for field in form.draft())._replace(
         word=form.word
     )
     added = store.add_entry(visit.database, form.dictionary, draft, author=visit.name, reason=form.reason)

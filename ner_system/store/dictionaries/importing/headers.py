@@ -26,6 +26,8 @@ _HEADERS = {
     "ambiguous": "ambiguous 歧义 有歧义",
     "note": "note notes comment comments remark remarks 备注 说明 注释",
     "kind": "kind",
+    "hong_kong_name": "hongkongname 香港全称 港股公告中的全称",
+    "taiwan_name": "taiwanname 台湾全称",
     "short_names": "shortnames aliases alias 别名 别称 其他简称 扩位证券简称 扩位简称",
     "former_names": "formernames formername formershortnames formershortname formerfullname formerfullnames"
     " oldname 曾用名 曾用名称 曾用简称 曾用全称 历史名称 原名 原名称 原简称 旧称",

@@ -8,7 +8,7 @@ from ner_system.errors import InputError
 from ner_system.store.dictionaries.importing.headers import WORD_LIST, Header, find_header, score
 from ner_system.store.dictionaries.importing.sheets import Sheet, read_sheets
 from ner_system.store.dictionaries.linking import Policy
-from ner_system.store.dictionaries.records import Draft, Problem
+from ner_system.store.dictionaries.records import EntryInput, Problem
 from ner_system.store.dictionaries.revisions import no_collection
 from ner_system.store.dictionaries.validation import (
     MAX_NAME,
@@ -50,7 +50,7 @@ class ImportFile:
     dictionary: str
     policy: Policy = field(default_factory=Policy)
     rows: int = 0
-    drafts: list[Draft] = field(default_factory=list)
+    drafts: list[EntryInput] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -135,7 +135,7 @@ class _SheetParser:
         self.hong_kong = "codes" in header.columns and re.search(
             "(?i)港|H股", header.cells[header.columns["codes"]]
         )
-        self.moded: list[tuple[int, Draft]] = []
+        self.moded: list[tuple[int, EntryInput]] = []
         stocks = parsed.dictionary == "company" and header.of_stocks and not self.literal
         official = stocks and header.official
         parsed.policy = Policy(stocks, official, self.literal, date.today().isoformat() if official else None)
@@ -147,7 +147,7 @@ class _SheetParser:
         if header.ignored:
             parsed.notes.append(f"Columns not used: {', '.join(header.ignored)}.")
         words_only = self.width == 1 and score(header) == 1 and "full_name" not in header.columns
-        rest, heading = Draft("")[1:], header.cells[0]
+        rest, heading = EntryInput("")[1:], header.cells[0]
         for number, row in enumerate(self.sheet.rows[header.row + 1 :], header.row + 2):
             if (
                 words_only
@@ -157,7 +157,7 @@ class _SheetParser:
                 and row[0] != heading
             ):
                 parsed.rows += 1
-                parsed.drafts.append(tuple.__new__(Draft, (row[0], *rest)))
+                parsed.drafts.append(tuple.__new__(EntryInput, (row[0], *rest)))
             elif (text := "".join(row).strip()) and not self.is_furniture(row, text, number):
                 parsed.rows += 1
                 try:
@@ -180,7 +180,7 @@ class _SheetParser:
         self.parsed.notes.append(f"Skipped {self.prefix}row {number}: {text[:80]!r}.")
         return True
 
-    def drafts(self, row: list[str], text: str) -> list[Draft]:
+    def drafts(self, row: list[str], text: str) -> list[EntryInput]:
         if len(row) > self.width and "".join(row[self.width :]).strip():
             raise invalid("more cells than the table has columns. Put quotes around a name with a comma.")
         row = list(map(_unguarded if "'" in text else str.strip, row))
@@ -210,11 +210,13 @@ class _SheetParser:
             cells.get("kind"),
             self.names(row, "short_names") if lists else (),
             self.names(row, "former_names") if lists else (),
+            cells.get("hong_kong_name"),
+            cells.get("taiwan_name"),
         )
         dictionary = self.parsed.dictionary
-        drafts = [clean_draft(dictionary, tuple.__new__(Draft, fields))] if word else []
+        drafts = [clean_draft(dictionary, tuple.__new__(EntryInput, fields))] if word else []
         if b_code and b_short:
-            drafts.append(clean_draft(dictionary, Draft(b_short, fields[1], b_code, market, as_of)))
+            drafts.append(clean_draft(dictionary, EntryInput(b_short, fields[1], b_code, market, as_of)))
         if not drafts:
             heading = self.header.cells[columns["word"]].strip()
             raise invalid(f'no word in column "{heading}".' if heading else "no word in the column of words.")
@@ -230,7 +232,7 @@ class _SheetParser:
 
     def check_modes(self) -> None:
         """A word cannot be both forced and vetoed, and neither row is the obvious one to believe."""
-        first: dict[str, tuple[int, Draft]] = {}
+        first: dict[str, tuple[int, EntryInput]] = {}
         keys = fold_keys([draft.word for _, draft in self.moded])
         for key, numbered in zip(keys, self.moded, strict=True):
             (number, draft), (earlier, other) = numbered, first.setdefault(key, numbered)
