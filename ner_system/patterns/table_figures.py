@@ -8,16 +8,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-from ner_system.document import Document
 from ner_system.entities import Candidate, Rank
 from ner_system.evidence import RuleEvidence
 from ner_system.patterns.amounts import bare_figure, negated
 from ner_system.patterns.matching import Matcher, Span
-from ner_system.tables.grid import Cell, Content, read_tables
 from ner_system.tables.headings import LONGEST_HEADING, read_heading
-from ner_system.tables.layout import Layout, Placed, lay_out
+from ner_system.tables.table import BodyCell, Cell, Content, Table, Tables
 from ner_system.tables.unit_choice import Choice, Chooser
-from ner_system.tables.unit_lines import UnitLine, UnitLines
 from ner_system.text.folding import Folded
 
 _YEAR = re.compile("(?:19|20)[0-9]{2}")
@@ -28,14 +25,14 @@ _Bare = tuple[Span, Choice]
 
 
 def read_cells(
-    document: Document, folded: Folded, matchers: Sequence[Matcher], hits: list[Candidate]
+    tables: Tables, folded: Folded, matchers: Sequence[Matcher], hits: list[Candidate]
 ) -> None:
     """Adds to `hits`, which are those of the other rules, and completes the ones that lie in cells."""
-    body: list[Placed] = []
+    body: list[BodyCell] = []
     bare: list[_Bare] = []
-    for layout, line in _layouts(document, folded):
-        body += layout.body
-        bare += _bare_figures(layout, line, folded.text)
+    for table in tables:
+        body += table.body
+        bare += _bare_figures(table, folded.text)
     if not body:
         return
     body.sort(key=lambda placed: placed.cell.items[0])
@@ -47,38 +44,12 @@ def read_cells(
     _add_headers(hits, body, folded)
 
 
-def _layouts(document: Document, folded: Folded) -> Iterator[tuple[Layout, UnitLine | None]]:
-    lines = UnitLines(folded.text)
-    before: Layout | None = None
-    line: UnitLine | None = None
-    for table in read_tables(document, folded):
-        own = lines.own(table)
-        before = before if lines.adjoins(table) else None
-        layout = lay_out(table, folded.text, before)
-        goes_on = before and layout.first.wording() in ([], before.first.wording(), before.last.wording())
-        line = own or _in_corner(layout) or (line if goes_on else None) or lines.standing(table)
-        yield layout, line
-        if before and not layout.first.rows:
-            layout.first = before.first
-        before, line = layout, (layout.body[-1].line if layout.body else None) or line
-
-
-def _in_corner(layout: Layout) -> UnitLine | None:
-    """A unit above the rows' labels, as in 项目(万元), is the whole table's."""
-    in_first_column = [placed.cell for placed in layout.body if placed.cell.column == 0]
-    if all(cell.content is not Content.FIGURE for cell in in_first_column):
-        for cell in layout.first.over(0):
-            if unit := read_heading(cell.text).unit:
-                return UnitLine((unit,), cell.span)
-    return None
-
-
-def _bare_figures(layout: Layout, line: UnitLine | None, text: str) -> Iterator[_Bare]:
-    figures = [placed for placed in layout.body if placed.cell.content is Content.FIGURE]
+def _bare_figures(table: Table, text: str) -> Iterator[_Bare]:
+    figures = [placed for placed in table.body if placed.cell.content is Content.FIGURE]
     # What a column mostly holds shows a stray 0 among percentages, or a column of years, for what it is.
     shapes = Counter((placed.columns, placed.cell.column, _shape(placed.cell.text)) for placed in figures)
-    cut = {(placed.cell.row, placed.cell.column) for placed in layout.body if _is_cut(placed.cell)}
-    chooser = Chooser(line, figures)
+    cut = {(placed.cell.row, placed.cell.column) for placed in table.body if _is_cut(placed.cell)}
+    chooser = Chooser(table.unit_line, figures)
     for placed in figures:
         cell = placed.cell
         if not (choice := chooser.choose(placed)) or not _is_whole(cell, text):
@@ -138,7 +109,7 @@ def _source(folded: Folded, source: str, span: Span) -> tuple[str, str, int, int
     return source, folded.written(*span), start, end
 
 
-def _under_header(matcher: Matcher, body: list[Placed], folded: Folded) -> list[Candidate]:
+def _under_header(matcher: Matcher, body: list[BodyCell], folded: Folded) -> list[Candidate]:
     headers = list({placed.columns[-1] for placed in body if placed.columns})
     wanted = matcher.heads([header.text[:LONGEST_HEADING] for header in headers])
     chosen = {header for header, is_wanted in zip(headers, wanted, strict=True) if is_wanted}
@@ -148,7 +119,7 @@ def _under_header(matcher: Matcher, body: list[Placed], folded: Folded) -> list[
     return matcher.hits(folded, [item for cell in cells for item in cell.items])
 
 
-def _add_headers(hits: list[Candidate], body: list[Placed], folded: Folded) -> None:
+def _add_headers(hits: list[Candidate], body: list[BodyCell], folded: Folded) -> None:
     starts = [placed.cell.items[0][0] for placed in body]
     written = cache(partial(_written, folded))
     for hit in hits:

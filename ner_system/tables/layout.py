@@ -1,16 +1,14 @@
 """Tells a table's headers from its body, and gives each cell of the body its headers."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
-from ner_system.tables.grid import Cell, Content, Table
 from ner_system.tables.headings import Sort, read_heading
-from ner_system.tables.unit_lines import UnitLine, read_unit_line
+from ner_system.tables.table import BodyCell, Cell, Content, Grid, Header, Table, UnitLine
+from ner_system.tables.unit_lines import read_unit_line
 
 _MOST_HEADER_ROWS, _MOST_LABELS = 6, 6
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}(?:\.[01]?[0-9])?")
@@ -20,89 +18,49 @@ _FIELD = re.compile("(?:(?:公司|企业|中文)名称|简称|地址|住所|代�
 _LABEL_COLUMN = re.compile("(?:项目|科目|指标|负债.{0,12})")
 
 
-@dataclass(slots=True)
-class Header:
-    """One or more rows that head the columns below them."""
-
-    rows: list[list[Cell]] = field(default_factory=list)
-    askew: bool = False  # its cells don't stand over their figures, or it was lost at a page break
-    moved: dict[int, int] = field(default_factory=dict)  # a later page's columns, as columns of these rows
-    _paths: dict[int, tuple[Cell, ...]] = field(default_factory=dict)
-
-    def over(self, column: int) -> tuple[Cell, ...]:
-        """From the top down."""
-        if column not in self._paths:
-            at = self.moved.get(column, column)
-            nearest = (row[bisect_right(row, at, key=lambda cell: cell.column) - 1] for row in self.rows)
-            self._paths[column] = tuple(
-                cell
-                for cell in nearest
-                if cell.column <= at < cell.column_end and cell.content is not Content.BLANK
-            )
-        return self._paths[column]
-
-    def wording(self) -> list[str]:
-        return [re.sub("[-0-9]", "", cell.text) for row in self.rows for cell in row]
-
-
-class Placed(NamedTuple):
-    cell: Cell
-    columns: tuple[Cell, ...]  # the headers over it, from the top down
-    labels: tuple[Cell, ...]  # the text to its left
-    section: Cell | None  # the last row above that holds only a label
-    line: UnitLine | None  # one that stands inside the table
-    doubtful: bool  # its column may not be the one that it seems to stand in
-
-
-@dataclass(slots=True)
-class Layout:
-    table: Table
-    first: Header
-    last: Header
-    body: list[Placed] = field(default_factory=list)
-
-
-def lay_out(table: Table, text: str, before: Layout | None) -> Layout:
+def lay_out(grid: Grid, text: str, before: Table | None) -> Table:
     """`before` is the table that this one may be the rest of."""
-    header = _carried_over(before, table) if before else Header()
-    layout = Layout(table, Header(), header)
-    textual = _textual_columns(table)
+    header = _carried_over(before, grid) if before else Header()
+    table = Table(grid, Header(), header)
+    textual = _textual_columns(grid)
     section, line = None, None
     in_header, started = False, False
     spanning: list[Cell] = []  # labels that reach down from the rows above
-    for row, figures_below in zip(table.rows, _figures_below(table), strict=True):
+    for row, figures_below in zip(grid.rows, _figures_below(grid), strict=True):
         spanning = [cell for cell in spanning if cell.row_end > row[0].row]
         texts = [cell for cell in row if cell.content is Content.TEXT]
         if len(texts) == len(row) <= 3 and (stated := _unit_row(row, text)):
             line = stated
-        elif len(row) == 1 and texts and _is_title(row[0], table, in_header, bool(spanning)):
+        elif len(row) == 1 and texts and _is_title(row[0], grid, in_header, bool(spanning)):
             section, in_header = row[0], in_header and header.rows[-1][0].column > 0
+            if not started:
+                table.titles.append(row[0])
         elif in_header and _goes_on(header, row):
-            header.askew |= _is_shifted(row, table)
+            header.askew |= _is_shifted(row, grid)
             header.rows.append(row)
         elif _is_header(row, figures_below, _may_open(row, section, not started and not before), textual):
-            header = layout.last = Header([*_kept_rows(header, row), row])
-            layout.first = layout.first if started else header
+            header = table.last_header = Header([*_kept_rows(header, row), row])
+            table.header = table.header if started else header
             section = section if section and _outlasts_header(section, row) else None
             in_header = started = True
         else:
             if texts and _MAIN_ITEM.match(texts[0].text):
                 section = None
             first = next((cell.column for cell in row if cell.content is Content.FIGURE), None)
-            doubtful = header.askew or (first in textual and row[-1].column_end < table.width)
+            doubtful = header.askew or (first in textual and row[-1].column_end < grid.width)
             for cell, labels in _labelled(row, spanning, header):
-                layout.body.append(Placed(cell, header.over(cell.column), labels, section, line, doubtful))
+                table.body.append(BodyCell(cell, header.over(cell.column), labels, section, line, doubtful))
             in_header, started = False, True
             spanning = [*spanning, *(cell for cell in texts if cell.row_end > cell.row + 1)][:_MOST_LABELS]
-    return layout
+    return table
 
 
-def _figures_below(table: Table) -> list[list[int]]:
+def _figures_below(grid: Grid) -> list[list[int]]:
     """For each row, the columns of figures in the next row that has any, if that row is near."""
     below: list[list[int]] = []
     columns: list[int] = []
     distance = 0
-    for row in reversed(table.rows):
+    for row in reversed(grid.rows):
         distance += 1
         below.append(columns if distance <= _MOST_HEADER_ROWS else [])
         if _has_figures(row):
@@ -133,10 +91,10 @@ def _unit_row(row: list[Cell], text: str) -> UnitLine | None:
     return None
 
 
-def _is_title(cell: Cell, table: Table, heading: bool, beside_label: bool) -> bool:
+def _is_title(cell: Cell, grid: Grid, heading: bool, beside_label: bool) -> bool:
     """Whether a row's only cell is a title for the rows below, rather than a column's header."""
     if cell.column == 0:
-        return table.width > 1
+        return grid.width > 1
     return not heading and not beside_label and cell.row > 1 and not read_heading(cell.text).only_unit
 
 
@@ -183,10 +141,10 @@ def _goes_on(header: Header, row: list[Cell]) -> bool:
     )
 
 
-def _is_shifted(row: list[Cell], table: Table) -> bool:
+def _is_shifted(row: list[Cell], grid: Grid) -> bool:
     """A converter that drops row spans moves a header's second row to the left edge."""
     first = read_heading(row[0].text)
-    return row[0].column == 0 and row[-1].column_end < table.width and first[:2] != (None, Sort.OPEN)
+    return row[0].column == 0 and row[-1].column_end < grid.width and first[:2] != (None, Sort.OPEN)
 
 
 def _kept_rows(header: Header, row: list[Cell]) -> list[list[Cell]]:
@@ -197,26 +155,26 @@ def _kept_rows(header: Header, row: list[Cell]) -> list[list[Cell]]:
     return [each for each in rows if each][: _MOST_HEADER_ROWS - 1]
 
 
-def _carried_over(before: Layout, table: Table) -> Header:
+def _carried_over(before: Table, grid: Grid) -> Header:
     """The header of the page before. Other rows on a page can shift its columns, but not their order."""
-    header = before.last
+    header = before.last_header
     old = sorted({cell.column for row in header.rows for cell in row})
     new: set[tuple[int, int]] = set()
-    for row in table.rows:
+    for row in grid.rows:
         if new and len(row) > 1 and not _has_figures(row):
             break
         new.update((cell.column, cell.column_end) for cell in row if len(row) > 1)
-    if not old and table.width == before.table.width:
+    if not old and grid.width == before.grid.width:
         return Header(askew=header.askew)
     if len(old) == len(starts := sorted({start for start, _ in new})):
         return Header(header.rows, header.askew, dict(zip(starts, old, strict=True)))
     spans = {(0, 1), *((cell.column, cell.column_end) for row in header.rows for cell in row)}
-    same = table.width == before.table.width and new <= spans
+    same = grid.width == before.grid.width and new <= spans
     return Header(header.rows, header.askew) if same else Header(askew=True)
 
 
-def _textual_columns(table: Table) -> set[int]:
-    counts = Counter((cell.column, cell.content) for row in table.rows for cell in row if _is_narrow(cell))
+def _textual_columns(grid: Grid) -> set[int]:
+    counts = Counter((cell.column, cell.content) for row in grid.rows for cell in row if _is_narrow(cell))
     return {
         column
         for (column, content), count in counts.items()

@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ner_system.tables.grid import Cell
 from ner_system.tables.headings import Sort, read_heading
-from ner_system.tables.layout import Placed
-from ner_system.tables.unit_lines import UnitLine
+from ner_system.tables.table import BodyCell, Cell, UnitLine
 from ner_system.text.sentences import Span
 from ner_system.text.units import CURRENCIES, Unit, parse_unit
 
@@ -43,13 +41,13 @@ class _Side(NamedTuple):
 class Chooser:
     """For one table. It reads each row and column once."""
 
-    def __init__(self, line: UnitLine | None, figures: Sequence[Placed]) -> None:
+    def __init__(self, line: UnitLine | None, figures: Sequence[BodyCell]) -> None:
         self._sides: dict[tuple[Cell, ...], _Side] = {}
         if line and line.distant and 2 * sum(map(self._is_money, figures)) >= len(figures):
             line = line._replace(distant=False)
         self._line = line
 
-    def choose(self, placed: Placed) -> Choice | None:
+    def choose(self, placed: BodyCell) -> Choice | None:
         if placed.doubtful:
             return None
         line = placed.line or self._line
@@ -95,7 +93,7 @@ class Chooser:
             _as_money(choice, column, row, others, line, placed) if choice.unit.label == "MONEY" else choice
         )
 
-    def _is_money(self, placed: Placed) -> bool:
+    def _is_money(self, placed: BodyCell) -> bool:
         return Sort.MONEY in (self._side(placed.columns).sort, self._side(placed.labels).sort)
 
     def _side(self, cells: tuple[Cell, ...]) -> _Side:
@@ -179,7 +177,7 @@ def _from_line(line: UnitLine, column: Sort, row: Sort) -> Unit | None:
 
 
 def _as_money(
-    choice: Choice, column: _Side, row: _Side, sorts: list[Sort], line: UnitLine | None, placed: Placed
+    choice: Choice, column: _Side, row: _Side, sorts: list[Sort], line: UnitLine | None, placed: BodyCell
 ) -> Choice:
     """Settles the currency, and doubts the scale of prices and of foreign amounts."""
     unit = choice.unit
@@ -203,7 +201,7 @@ def _as_money(
     )
 
 
-def _currency_of_row(placed: Placed) -> str | None:
+def _currency_of_row(placed: BodyCell) -> str | None:
     """As in the row 其中:美元."""
     names = (cell.text.rpartition(":")[2].lstrip("-") for cell in placed.labels)
     return next((CURRENCIES[name] for name in names if name in CURRENCIES), None)

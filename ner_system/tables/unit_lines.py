@@ -1,9 +1,8 @@
 """The lines that give a whole table its unit: 单位：万元, or 除特别注明外，金额单位均为人民币百万元."""
 
 import re
-from typing import NamedTuple
 
-from ner_system.tables.grid import Table
+from ner_system.tables.table import Grid, UnitLine
 from ner_system.text.sentences import Span
 from ner_system.text.units import Unit, find_currency, parse_unit
 
@@ -20,15 +19,6 @@ _CHAPTER = re.compile(r"第[一二三四五六七八九十]{1,3}[节章]")
 _NUMBERED = re.compile(r"\(?[一二三四五六七八九十0-9a-z]{1,3}[、)]|[0-9]{1,2}\.|.*。\Z")
 _HINT = re.compile("(?<![0-9百千万余多一二三四五六七八九十])[百千万亿]{1,2}(?:[港美]?元|股)")
 _LIST = re.compile("[,、;和及 ]|/(?=[万亿%])|(?<=[股吨%])/(?=元)")
-
-
-class UnitLine(NamedTuple):
-    """No `units` means that there is such a line, but that it can't be understood."""
-
-    units: tuple[Unit, ...]
-    span: Span
-    page: int | None = None
-    distant: bool = False  # it was stated for many tables, and not on this one's page
 
 
 def read_unit_line(text: str, span: Span, *, caption: bool = False) -> UnitLine | None:
@@ -69,39 +59,39 @@ class UnitLines:
         self._text = text
         self._standing: UnitLine | None = None
 
-    def own(self, table: Table) -> UnitLine | None:
+    def own(self, grid: Grid) -> UnitLine | None:
         """The line just above the table."""
         text = self._text
-        for span, page in table.above:
+        for span, page in grid.above:
             if _CHAPTER.match(text, *span):
                 self._standing = None
             elif self._is_standing(span) and (line := read_unit_line(text, span)):
                 self._standing = line._replace(page=page)
-        for distance, (span, _) in enumerate(reversed(table.above[-_REACH:])):
+        for distance, (span, _) in enumerate(reversed(grid.above[-_REACH:])):
             if self._is_standing(span):
                 continue
             if line := read_unit_line(text, span, caption=not distance):
-                first = table.above[max(len(table.above) - distance - 2, 0)][0][0]
-                around = text[max(first, span[1] - _LONGEST_CAPTION) : table.above[-1][0][1]]
+                first = grid.above[max(len(grid.above) - distance - 2, 0)][0][0]
+                around = text[max(first, span[1] - _LONGEST_CAPTION) : grid.above[-1][0][1]]
                 return line._replace(units=_in_currency(line.units, around))
             if span[1] - span[0] > _LONGEST_CAPTION or _NUMBERED.match(text, *span):
                 break
         return None
 
-    def standing(self, table: Table) -> UnitLine | None:
+    def standing(self, grid: Grid) -> UnitLine | None:
         """The line for many tables, unless the words just above this one hint at another unit."""
         line = self._standing
-        for span, _ in table.above[-2:]:
+        for span, _ in grid.above[-2:]:
             if not self._is_standing(span) and _HINT.search(self._text, *span):
                 return None
         return line and line._replace(distant=table.page is None or table.page != line.page)
 
-    def adjoins(self, table: Table) -> bool:
+    def adjoins(self, grid: Grid) -> bool:
         """Whether nothing but a page's header or 续 parts the table from the one before."""
         return all(
             self._is_standing(span)
             or self._text[slice(*span)].strip("():") in ("续", "续表", "续上表", "接上表")
-            for span, _ in table.above
+            for span, _ in grid.above
         )
 
     def _is_standing(self, span: Span) -> bool:
