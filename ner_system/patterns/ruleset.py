@@ -14,6 +14,8 @@ from ner_system.patterns.files import parse_rules
 from ner_system.patterns.matching import Matcher
 from ner_system.patterns.rule import Rule
 from ner_system.patterns.triggers import Triggers
+from ner_system.tables import read_tables
+from ner_system.tables.table import Tables
 from ner_system.text.folding import Folded
 
 MAX_FILE_BYTES = 1_000_000
@@ -30,8 +32,9 @@ class RuleSet:
         self._matchers = [Matcher(rule) if rule.shipped else _guarded(rule) for rule in self.rules]
         self._triggers = Triggers(self.rules)
 
-    def find(self, document: Document, folded: Folded) -> list[Candidate]:
-        """Every rule's hits, which may overlap."""
+    def find(self, document: Document, folded: Folded, tables: Tables | None = None) -> list[Candidate]:
+        """Every rule's hits, which may overlap. Pass `tables` if they have been read already."""
+        tables = read_tables(document, folded) if tables is None else tables
         text = folded.text
         triggered = self._triggers.sentences(folded)
         hits = []
@@ -40,10 +43,10 @@ class RuleSet:
             stretches = triggered.get(rule.id) if rule.trigger else [(0, len(text))]
             if stretches and not rule.in_table:
                 hits += matcher.hits(folded, stretches)
-        if any(block.kind == "cell" for block in document.blocks):
+        if tables:
             from ner_system.patterns.table_figures import read_cells  # plain text starts faster without it
 
-            read_cells(document, folded, [each for each in self._matchers if each.rule.in_table], hits)
+            read_cells(tables, folded, [each for each in self._matchers if each.rule.in_table], hits)
         warn_of_disagreement(folded, hits)
         return hits
 

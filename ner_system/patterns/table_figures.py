@@ -24,9 +24,7 @@ _LARGEST = {"%": 100_000, "年": 1900}
 _Bare = tuple[Span, Choice]
 
 
-def read_cells(
-    tables: Tables, folded: Folded, matchers: Sequence[Matcher], hits: list[Candidate]
-) -> None:
+def read_cells(tables: Tables, folded: Folded, matchers: Sequence[Matcher], hits: list[Candidate]) -> None:
     """Adds to `hits`, which are those of the other rules, and completes the ones that lie in cells."""
     body: list[BodyCell] = []
     bare: list[_Bare] = []

@@ -84,7 +84,7 @@ class UnitLines:
         for span, _ in grid.above[-2:]:
             if not self._is_standing(span) and _HINT.search(self._text, *span):
                 return None
-        return line and line._replace(distant=table.page is None or table.page != line.page)
+        return line and line._replace(distant=grid.page is None or grid.page != line.page)
 
     def adjoins(self, grid: Grid) -> bool:
         """Whether nothing but a page's header or 续 parts the table from the one before."""

@@ -1,0 +1,39 @@
+from ner_system.document import Document
+from ner_system.patterns.examples import table_document
+from ner_system.tables import read_tables
+from ner_system.text.folding import fold
+
+
+def read(source):
+    document = table_document(source)
+    folded = fold(document)
+    return read_tables(document, folded), folded.text
+
+
+def test_prose_has_no_tables():
+    document = Document("营业收入为5万元。")
+    assert not read_tables(document, fold(document))
+
+
+def test_titles_above_the_header_leave_each_cell_its_headers():
+    tables, text = read("董事报酬表||\n2024年度||\n单位：万元||\n姓名|报酬|职务\n张明远|52.10|董事长")
+    place = tables.at(text.index("董事长"))
+    assert [cell.text for cell in place.body.columns] == ["职务"]
+    assert [cell.text for cell in place.body.labels] == ["张明远"]
+    assert [cell.text for cell in place.table.titles] == ["董事报酬表", "2024年度"]
+    assert tables.at(text.index("姓名")).body is None
+
+
+def test_a_table_has_its_caption_and_unit_line():
+    tables, text = read("1、合并利润表\n2024年1—12月\n单位：万元\n项目|本期|上期\n营业收入|12.5|11.0")
+    assert text[slice(*tables[0].caption)] == "1、合并利润表"
+    assert text[slice(*tables[0].unit_line.span)] == "单位:万元"
+    assert tables.at(text.index("合并")) is None
+
+
+def test_a_table_continues_only_under_the_same_header():
+    first = "单位：万元\n项目|2024年|2023年\n营业收入|12.5|11.0\n续表\n"
+    same, _ = read(first + "项目|2024年|2023年\n营业成本|9.5|8.0")
+    other, _ = read(first + "项目|2022年|2021年\n营业收入|9.5|8.0")
+    assert [len(group) for group in same.joined()] == [2]
+    assert [len(group) for group in other.joined()] == [1, 1]
