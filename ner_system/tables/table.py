@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from ner_system.document import Notice
 from ner_system.text.sentences import Span
 from ner_system.text.units import Unit
 
@@ -131,6 +132,7 @@ class Tables:
 
     def __init__(self, tables: Iterable[Table] = ()) -> None:
         self._tables = list(tables)
+        self.warnings: list[Notice] = []  # the rules add them, as they read the figures
 
     def __iter__(self) -> Iterator[Table]:
         return iter(self._tables)
