@@ -39,7 +39,9 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except NersysError as error:
-            raise click.ClickException(str(error)) from error
+            shown = click.ClickException(str(error))
+            shown.exit_code = 2 if error.code == "output_is_input" else 1  # 2 is for a wrong call
+            raise shown from error
         except BrokenPipeError:
             # The reader of a pipe has had enough. Python would complain again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

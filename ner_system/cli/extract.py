@@ -9,7 +9,7 @@ import click
 
 from ner_system import writers
 from ner_system.cli.inputs import Inputs, chosen_labels, content_options, encoding_option
-from ner_system.cli.options import choose_format, pipeline_options
+from ner_system.cli.options import choose_format, force_option, pipeline_options
 from ner_system.entities import Extraction
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     type=click.Choice(writers.FORMATS, case_sensitive=False),
     help="Default: what OUT's extension says, or table.",
 )
+@force_option
 @content_options
 @click.option("--record", is_flag=True, help="Record the run in the audit trail.")
 @encoding_option
@@ -35,6 +36,7 @@ def command(
     files: tuple[str, ...],
     out: Path | None,
     format: str | None,
+    force: bool,
     labels: str | None,
     rejected: bool,
     no_text: bool,
@@ -51,12 +53,12 @@ def command(
     Example: nersys extract notice.pdf report.docx -o entities.xlsx
     """
     from ner_system.loading import load
+    from ner_system.outputs import Output
     from ner_system.writers.selection import select
 
     out = None if str(out) == "-" else out
-    if out and out.is_file() and any(Path(file).is_file() and out.samefile(file) for file in files):
-        raise click.UsageError(f"{out} is one of the inputs. Choose another file for -o.")
     format = choose_format(format, out, writers.FORMATS)
+    output = Output(out, force=force, inputs=[*files, options["model"], options["rules"]], db=options["db"])
     pipeline = load(**options)
     wanted = chosen_labels(labels, pipeline.labels)
     inputs = Inputs(files, encoding)
@@ -72,7 +74,8 @@ def command(
         # If no input could be read, an earlier result in OUT stays.
         if first or not (out and inputs.failed):
             everything = _prepend(first, shown)
-            writers.write(everything, format, out, text=not no_text, rejected=rejected)
+            with output.open() as stream:
+                writers.write_stream(stream, everything, format, text=not no_text, rejected=rejected)
     if recorder:
         click.echo(f"Recorded as run {recorder.run}.", err=True)
     inputs.finish()

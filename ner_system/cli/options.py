@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,9 @@ model_option = click.option("--model", type=FOLDER, help="A model folder, in pla
 rules_option = click.option(
     "--rules", type=FOLDER, help="A folder of rule files that add to or override ours."
 )
+force_option = click.option(
+    "--force", is_flag=True, help="Replace an output that nersys didn't write, or that was edited since."
+)
 mask_option = click.option("--mask", is_flag=True, help="Hide identity and phone numbers.")
 
 # These arrive as the keywords of `ner_system.load`.
@@ -52,10 +56,16 @@ pipeline_options = together(
 
 
 def choose_format(format: str | None, out: Path | None, formats: Sequence[str], plain: str = "table") -> str:
-    """What `--format` says, else the output's extension. `plain` is for the screen and for text files."""
+    """Chooses by `--format`, else by the output's extension. `plain` is for the screen and for text files.
+
+    Refuses a format that could not be written, so call it before the work.
+    """
     extension = out.suffix[1:].lower() if out else ""
     extension = _OTHER_EXTENSIONS.get(extension, extension)
     if format or extension in formats:
+        from ner_system.writers.tabular import check_format
+
+        check_format(format or extension, to_terminal=str(out or "-") == "-" and sys.stdout.isatty())
         return format or extension
     if extension not in ("", "txt"):
         raise click.UsageError(f"No format goes by .{extension}. Pass --format {' | '.join(formats)}.")

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from ner_system.entities import Extraction
 from ner_system.errors import NersysError
 
-FORMATS = ("table", "json", "jsonl", "csv", "xlsx", "html")
+FORMATS = ("table", "json", "jsonl", "csv", "xlsx", "parquet", "html")
 
 
 def write(
@@ -23,11 +23,7 @@ def write(
     rejected: bool = False,
 ) -> None:
     """Writes to the file `out`, or to standard output for None."""
-    if format not in FORMATS:
-        raise NersysError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.", "bad_format")
     with open_output(out) as stream:
-        if format == "xlsx" and stream.isatty():
-            raise NersysError("A terminal cannot show xlsx. Name a file with -o.", "bad_format")
         write_stream(stream, extractions, format, text=text, rejected=rejected)
 
 
@@ -39,12 +35,13 @@ def write_stream(
     text: bool = True,
     rejected: bool = False,
 ) -> None:
-    from ner_system.writers import jsonl, rows, sheets, table
+    from ner_system.writers import jsonl, rows, table, tabular
 
-    if format in ("csv", "xlsx"):
-        write_sheet = sheets.write_csv if format == "csv" else sheets.write_xlsx
+    if format not in FORMATS:
+        raise NersysError("bad_format", format=format, formats=", ".join(FORMATS))
+    if format in ("csv", "xlsx", "parquet"):
         columns = rows.REJECTED_COLUMNS if rejected else rows.COLUMNS
-        write_sheet(stream, columns, rows.entity_rows(extractions, rejected=rejected))
+        tabular.write_rows(stream, format, columns, rows.entity_rows(extractions, rejected=rejected))
     elif format == "html":
         from ner_system.writers.page import write_page
 

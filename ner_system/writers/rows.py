@@ -1,4 +1,4 @@
-"""One row an entity, for CSV, xlsx and pandas."""
+"""One row an entity, for CSV, xlsx, Parquet and pandas."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,20 +6,26 @@ from decimal import Decimal, InvalidOperation
 from typing import TYPE_CHECKING, Any
 
 from ner_system.entities import Entity, Extraction, Rejected
+from ner_system.writers.tabular import Columns, rows_to_frame
 
 if TYPE_CHECKING:
     import pandas
 
-_FIELDS = (
-    *("source", "id", "page", "line", "start", "end", "text", "label", "value"),
-    *("origin", "confidence", "rule", "context"),
-)
-ATTRIBUTES = (
-    *("amount", "amount_max", "currency", "unit", "per", "bound", "approximate", "date_start", "date_end"),
-    *("stock_code", "role", "row_header", "column_header", "extension", "valid"),
-)
-COLUMNS = _FIELDS + ATTRIBUTES
-REJECTED_COLUMNS = (*COLUMNS, "reason", "winner")
+_FIELDS: Columns = {
+    **{"source": str, "id": str, "page": int, "line": int, "start": int, "end": int},
+    **{"text": str, "label": str, "value": str, "origin": str, "confidence": float, "rule": str},
+    "context": str,
+}
+ATTRIBUTES: Columns = {
+    **{"amount": Decimal, "amount_max": Decimal, "currency": str, "unit": str, "per": str, "bound": str},
+    **{"approximate": bool, "date_start": str, "date_end": str, "stock_code": str, "role": str},
+    **{"row_header": str, "column_header": str, "extension": str, "valid": bool},
+}
+# New columns go last, after the losers' too, so that no column of an earlier release moves.
+_LAST: Columns = {"direction": str, "attribute_evidence": str}
+COLUMNS: Columns = {**_FIELDS, **ATTRIBUTES, **_LAST}
+REJECTED_COLUMNS: Columns = {**_FIELDS, **ATTRIBUTES, "reason": str, "winner": str, **_LAST}
+_AMOUNTS, _OTHER_ATTRIBUTES = tuple(ATTRIBUTES)[:2], tuple(ATTRIBUTES)[2:]
 _CONTEXT = 30
 _BLANKS = re.compile(r"\s+")
 
@@ -33,9 +39,9 @@ def entity_rows(extractions: Iterable[Extraction], *, rejected: bool = False) ->
     """Rows of COLUMNS; with `rejected`, rows of REJECTED_COLUMNS, each document's losers last."""
     for extraction in extractions:
         for entity in extraction.entities:
-            yield _row(extraction, entity) + ([None, None] if rejected else [])
+            yield _row(extraction, entity, (None, None) if rejected else ())
         for loser in extraction.rejected if rejected else ():
-            yield [*_row(extraction, loser), loser.reason, describe_winner(loser)]
+            yield _row(extraction, loser, (loser.reason, describe_winner(loser)))
 
 
 def describe_winner(loser: Rejected) -> str | None:
@@ -44,22 +50,32 @@ def describe_winner(loser: Rejected) -> str | None:
 
 def to_frame(extractions: Extraction | Iterable[Extraction]) -> "pandas.DataFrame":
     """One row an entity. Amounts are exact Decimals."""
-    import pandas
-
     rows = entity_rows([extractions] if isinstance(extractions, Extraction) else extractions)
-    frame = pandas.DataFrame(list(rows), columns=list(COLUMNS), dtype=object)
-    numbers = {"page": "Int64", "line": "int64", "start": "int64", "end": "int64", "confidence": "float64"}
-    return frame.astype(numbers)
+    return rows_to_frame(COLUMNS, rows).astype(dict.fromkeys(("line", "start", "end"), "int64"))
 
 
-def _row(extraction: Extraction, entity: Entity) -> list[Any]:
+def attribute_evidence(entity: Entity) -> str | None:
+    """Where each attribute came from: `role: text 董事长 [0:3]; currency: assumed`."""
+    return "; ".join(_describe(item) for item in entity.evidence if "supports" in item) or None
+
+
+def _describe(item: dict[str, Any]) -> str:
+    what = item.get("text") or item.get("entry") or item.get("rule") or item.get("form")
+    where = f"[{item['start']}:{item['end']}]" if "start" in item else None
+    return " ".join(filter(None, (f"{item['supports']}:", item["origin"], what, where)))
+
+
+def _row(extraction: Extraction, entity: Entity, loss: tuple[str | None, ...]) -> list[Any]:
     attributes = entity.attributes
     return [
         *(extraction.source, extraction.id, entity.page, entity.line, entity.start, entity.end),
         *(entity.text, entity.label, entity.value, entity.origin, entity.confidence, entity.rule),
         context(extraction.text, entity.start, entity.end),
-        *(_decimal(attributes.get(name)) for name in ATTRIBUTES[:2]),
-        *map(attributes.get, ATTRIBUTES[2:]),
+        *(_decimal(attributes.get(name)) for name in _AMOUNTS),
+        *map(attributes.get, _OTHER_ATTRIBUTES),
+        *loss,
+        attributes.get("direction"),
+        attribute_evidence(entity),
     ]
 
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 _SHEET_ROWS = 1_048_576
 _EXACT_INTEGER = 10**15
-_UNWRITABLE = re.compile("[\0\ud800-\udfff\ufffe\uffff]")
+UNWRITABLE = re.compile("[\0\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # A negative figure with its unit, such as -912.6万元 or -9126000 CNY, can call nothing.
 _NEGATIVE_FIGURE = re.compile(r"[-－] ?[\d,.]+\s?[%％\u4e00-\u9fff]*(?: [A-Za-z]{2,3})?")
@@ -55,7 +55,7 @@ def write_xlsx(stream: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence
 def _csv_cell(cell: Any) -> Any:
     if isinstance(cell, str):
         guard = "'" if _FORMULA.match(cell) and not _NEGATIVE_FIGURE.fullmatch(cell) else ""
-        return guard + _UNWRITABLE.sub("\ufffd", cell)
+        return guard + UNWRITABLE.sub("\ufffd", cell)
     if isinstance(cell, bool):
         return "true" if cell else "false"
     return format(cell, "f") if isinstance(cell, Decimal) else cell
@@ -72,7 +72,7 @@ def _add_sheet(book: Any, columns: Sequence[str], style: Any) -> Any:
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
-    text = _UNWRITABLE.sub("\ufffd", text)
+    text = UNWRITABLE.sub("\ufffd", text)
     if text.startswith("<r>"):
         # xlsxwriter would copy this into the sheet's XML unescaped, as ready-made rich text.
         sheet.write_rich_string(row, column, *text[:2], text[2:32_000])

@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 
 import ner_system
@@ -101,7 +102,10 @@ def test_the_table(written, extraction):
 def test_awkward_characters_survive(written, pipeline, format):
     extraction = pipeline.run(Document(AWKWARD, source=AWKWARD, id=AWKWARD))
     data = written([extraction], format, rejected=True)
-    text = str(list(workbook(data).active.values)) if format == "xlsx" else data.decode()
+    if format == "parquet":
+        text = str(pyarrow.parquet.read_table(io.BytesIO(data)).to_pylist())
+    else:
+        text = str(list(workbook(data).active.values)) if format == "xlsx" else data.decode()
     assert "😀" in text
     assert "50000 CNY" in text
     assert "\0" not in text

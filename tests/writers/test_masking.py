@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,6 +31,8 @@ def test_no_output_holds_a_number(cli, format, labels):
     shown = (
         str(list(openpyxl.load_workbook(io.BytesIO(data)).active.values))
         if format == "xlsx"
+        else str(pyarrow.parquet.read_table(io.BytesIO(data)).to_pylist())
+        if format == "parquet"
         else data.decode()
     )
     assert "50000 CNY" in shown
