@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from ner_system.entities import Candidate
+from ner_system.messages import Message
 from ner_system.text.folding import Folded
 from ner_system.text.numerals import CAPITALS, EXACT
 
@@ -54,8 +55,11 @@ def _compare(folded: Folded, capital: Candidate, figure: Candidate) -> None:
     if rounded := _ROUNDED.search(folded.text, figure.start, figure.end):
         allowed = Decimal(5).scaleb((4 if rounded[2] == "万" else 8) - len(rounded[1]) - 1, EXACT)
     if EXACT.subtract(one, other).copy_abs() > allowed:
-        capital.warning = (
+        message = Message(
             "amounts_disagree",
-            f"The amount in capitals, {folded.written(capital.start, capital.end)}, is {capital.value}, "
-            f"but the figure beside it, {folded.written(figure.start, figure.end)}, is {figure.value}.",
+            capitals=folded.written(capital.start, capital.end),
+            capitals_value=capital.value,
+            figure=folded.written(figure.start, figure.end),
+            figure_value=figure.value,
         )
+        capital.warning = message.code, message

@@ -1,4 +1,4 @@
-"""Runs patterns that we did not write: checked when they are loaded, and timed while they match."""
+"""Runs patterns that we did not write: checked when they are loaded, with a time limit as a backstop."""
 
 import re
 import time
@@ -9,17 +9,19 @@ import regex
 
 from ner_system.entities import Candidate
 from ner_system.errors import RuleError
+from ner_system.messages import Message
 from ner_system.patterns.matching import Matcher, Span
 from ner_system.patterns.rule import PATTERN_KEYS, Rule
-from ner_system.text.folding import Folded, fold_text
+from ner_system.patterns.runaway import runaway_text
+from ner_system.patterns.values import TABLE_KINDS
+from ner_system.text.folding import Folded
 
 # A rule's allowance of CPU time for one document.
 BASE_SECONDS, SECONDS_PER_CHARACTER = 2.0, 5e-6
-PROBE_SECONDS, PROBE_LENGTH = 0.25, 400
 MAX_REPEAT = 1000
+_QUOTED = 16  # characters of a text in a message
 
 _REPEAT_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[()]|\{([0-9]+)(?:,[0-9]*)?\}|.", re.DOTALL)
-_PROBE_UNITS = ("1", "a", "A", "公", "一", "1,", "a ", "1.", "公1")
 
 
 class _Allowance:
@@ -58,20 +60,20 @@ class GuardedMatcher(Matcher):
         try:
             return self._hits(folded, stretches, allowance.run)
         except TimeoutError:
-            raise self._timeout() from None
+            raise self._error(Message("rule_timeout")) from None
 
     def _test(self, search: Callable[..., Any], texts: Sequence[str]) -> list[bool]:
         allowance = _Allowance(BASE_SECONDS + SECONDS_PER_CHARACTER * sum(len(text) + 10 for text in texts))
         try:
             return [bool(allowance.run(search, text)) for text in texts]
         except TimeoutError:
-            raise self._timeout() from None
+            raise self._error(Message("rule_timeout")) from None
 
     def _compile(self, pattern: str) -> Any:
         try:
             return regex.compile(pattern)
         except (regex.error, RecursionError, OverflowError, KeyError, ValueError) as error:
-            raise self._error(f"not a valid pattern: {error}.") from error
+            raise self._error(Message("bad_rule.invalid_pattern", cause=str(error))) from error
 
     def _matches(self, text: str, stretches: Sequence[Span], run: Callable[..., Any]) -> Iterator[Any]:
         search = self._pattern.search
@@ -82,28 +84,18 @@ class GuardedMatcher(Matcher):
 
     def _check(self, key: str, pattern: str) -> None:
         if _most_repeats(pattern) > MAX_REPEAT:
-            raise self._error(
-                f"{key} repeats something more than {MAX_REPEAT} times. Use + or a lower count."
-            )
+            raise self._error(Message("bad_rule.many_repeats", key=key, limit=MAX_REPEAT))
         compiled = self._compile(pattern)
-        for probe in _probes(self.rule, pattern):
-            try:
-                _Allowance(PROBE_SECONDS).run(compiled.search, probe)
-            except (TimeoutError, MemoryError):
-                raise self._error(
-                    f"{key} runs away on text like {probe[:16]!r}. A repeat inside a repeat, such as "
-                    r"(\d+,?)+, is the usual cause; write [\d,]+ or use a fragment such as {figure}."
-                ) from None
+        # A look back must end at the entity, and a table's rule must fill its cell.
+        to_the_end = key.endswith("preceded_by") or (key == "pattern" and self.rule.value in TABLE_KINDS)
+        if text := runaway_text(rf"(?:{pattern})\Z" if to_the_end else pattern):
+            raise self._error(Message("bad_rule.runs_away", key=key, text=text[:_QUOTED]))
         if key == "pattern" and compiled.fullmatch(""):
-            raise self._error("pattern matches the empty text. Make at least one part of it required.")
+            raise self._error(Message("bad_rule.matches_nothing"))
 
-    def _timeout(self) -> RuleError:
-        return self._error(
-            "timed out while matching. Simplify the pattern, or give it a trigger.", "rule_timeout"
-        )
-
-    def _error(self, cause: str, code: str | None = None) -> RuleError:
-        return RuleError(f"{self.rule.file}, rule {self.rule.id}: {cause}", code)
+    def _error(self, cause: Message) -> RuleError:
+        where = Message("bad_rule.rule", file=self.rule.file, id=self.rule.id)
+        return RuleError.of(Message("bad_rule.at", where=where, cause=cause), cause.code)
 
 
 def _most_repeats(pattern: str) -> int:
@@ -118,21 +110,3 @@ def _most_repeats(pattern: str) -> int:
             last = groups.pop() if token[0] == ")" and len(groups) > 1 else 1
         groups[-1] = max(groups[-1], last)
     return max(groups)
-
-
-def _probes(rule: Rule, pattern: str) -> Iterator[str]:
-    """Texts that almost match: long runs of one thing, then the pattern's own characters out of place.
-
-    The tail matters, since `regex` gives up at once on a text that lacks a required character.
-    """
-    literals = "".join(dict.fromkeys(re.sub(r"\\[A-Za-z]|[\\^]", "", pattern)))
-    words = re.findall(r"[^\W0-9_]+|[%@]", re.sub(r"\\[A-Za-z]|\?P<\w+>", " ", pattern))
-    tail = "\ufffd" + "\ufffd".join(dict.fromkeys(words[-40:])) + "\ufffd" + literals[:200]
-    units = dict.fromkeys([*_PROBE_UNITS, *words[:6], *(word[0] for word in words[:6])])
-    for lead in dict.fromkeys(["", *words[:1]]):
-        for unit in units:
-            yield lead + (unit * PROBE_LENGTH)[:PROBE_LENGTH] + tail
-    for example in rule.examples[:5]:
-        text = fold_text(example.match).text[:20]
-        for at, character in enumerate(text):
-            yield text[:at] + character * PROBE_LENGTH + tail

@@ -72,7 +72,7 @@ def load_rules(extra: Path | None = None) -> RuleSet:
 
 def _rule_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
-        raise RuleError(f"{folder}: no such folder of rules.")
+        raise RuleError("bad_rule.no_folder", path=str(folder))
     # Editors leave hidden copies beside the file that is open.
     paths = sorted(
         path
@@ -80,7 +80,7 @@ def _rule_files(folder: Path) -> list[Path]:
         if path.suffix.lower() == ".toml" and not path.name.startswith((".", "~"))
     )
     if not paths:
-        raise RuleError(f"{folder}: no rule files. Their names must end in .toml.")
+        raise RuleError("bad_rule.no_files", path=str(folder))
     return paths
 
 
@@ -89,9 +89,9 @@ def _read(path: Path) -> str:
 
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise RuleError(f"{path}: over {MAX_FILE_BYTES:,} bytes. Long lists of names go in a dictionary.")
+            raise RuleError("bad_rule.large_file", path=str(path), limit=MAX_FILE_BYTES)
         return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
-        raise RuleError(f"{path}: {error.strerror}.") from error
+        raise RuleError("bad_rule.unreadable", path=str(path), cause=error.strerror) from error
     except InputError as error:
-        raise RuleError(f"{path}: {error}") from error
+        raise RuleError("bad_rule.at", where=str(path), cause=error.message) from error

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from ner_system.errors import RuleError
 from ner_system.text.characters import fold_characters
 
 _LINE_BREAK = re.compile(r"\s*\n\s*")
@@ -40,7 +41,7 @@ def expand(pattern: str, fragment: Callable[[str], str]) -> str:
         if not in_class:
             return body if characters else f"(?:{body})"
         if not characters:
-            raise ValueError(f"{text} stands between square brackets, but is not a plain set of characters")
+            raise RuleError("bad_rule.fragment_in_set", fragment=text)
         return characters[1]
 
     return _TOKEN.sub(replace, pattern)

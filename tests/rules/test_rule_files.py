@@ -113,6 +113,48 @@ def test_a_broken_file_is_refused_with_its_name_and_the_cause(folder, text, word
     assert words in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"(\d+)+元",
+        r"(?:\d+|[一二]+)+元",
+        r"(\p{Han}+、?)+有限公司",
+        r"(\w+\s?)*号",
+        r"金额(?:1|11)+元",
+        r"编号(\d{1,3},?){1,20}号",
+        r"(?:\d+,?){1,5}元",
+        r"甲(?=(\d+,?)+元)",
+    ],
+)
+def test_a_pattern_that_runs_away_is_refused_on_any_machine(folder, monkeypatch, pattern):
+    monkeypatch.setattr(guard, "time", None)
+    with pytest.raises(RuleError, match="runs away"):
+        load_rules(folder(rule(pattern)))
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"\d+(,\d+)*元",
+        r"(\d+\.)+\d+",
+        r"(\d+,?)+",
+        r"(\d{1,3},?)+元",
+        r"金额(\d+,?)+元",
+        r"(?<!\d)(\d+,?)+元",
+        r"(?:\d++,?)+元",
+        r"(?>(\d+,?)+)元",
+        r"(?:\d+(?!\d),?)+元",
+        r"(?:\d|\w)+元",
+        r"(?:{figure}、?)+元",
+        r"\d+,?\d*\.?\d*元",
+        r"(?i)(?P<mark>[a-z]+)-(?P=mark)(?:\p{Han}{2,4}、)+",
+    ],
+)
+def test_a_pattern_that_only_looks_risky_loads_on_any_machine(folder, monkeypatch, pattern):
+    monkeypatch.setattr(guard, "time", None)
+    assert load_rules(folder(rule(pattern))).rules[0].id == "money.mine"
+
+
 def test_a_folder_without_rules_is_refused(tmp_path):
     with pytest.raises(RuleError, match="no rule files"):
         load_rules(tmp_path)
@@ -120,7 +162,7 @@ def test_a_folder_without_rules_is_refused(tmp_path):
 
 def test_a_timeout_fails_the_document_and_not_the_others(cli, folder, tmp_path, monkeypatch):
     monkeypatch.setattr(guard, "BASE_SECONDS", 0.05)
-    monkeypatch.setattr(guard, "_probes", lambda rule, pattern: ())
+    monkeypatch.setattr(guard, "runaway_text", lambda pattern: None)
     slow, plain = tmp_path / "slow.txt", tmp_path / "plain.txt"
     slow.write_text("1" * 5000 + "。元", "utf-8")
     plain.write_text("增长5%", "utf-8")
