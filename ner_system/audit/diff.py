@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 
 from ner_system import masking
+from ner_system.audit.current import is_latest
 from ner_system.audit.documents import get_document
-from ner_system.audit.runs import get_run, is_current, rules_of
+from ner_system.audit.runs import get_run, rules_of
 from ner_system.audit.tables import records
 from ner_system.entities import Entity, Extraction
 from ner_system.store.database import Database
@@ -96,7 +97,7 @@ def find_changes(database: Database, first: int, second: int, *, mask: bool = Fa
 def _documents_of(database: Database, run: int) -> list[Any]:
     columns = records.c
     query = select(columns.number, columns.source, columns.document_id, columns.sha256).where(
-        columns.run == get_run(database, run).run, columns.kind == "document", is_current(columns.number)
+        columns.run == get_run(database, run).run, columns.kind == "document", is_latest(columns.number)
     )
     with database.read() as connection:
         return list(connection.execute(query.order_by(columns.number)))

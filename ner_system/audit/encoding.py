@@ -44,16 +44,11 @@ def decompress(data: bytes) -> bytes:
 
 
 def damaged() -> StoreError:
-    return StoreError("The audit trail is damaged. Run: nersys audit verify", "damaged_trail")
+    return StoreError("damaged_trail")
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def digest_values(values: Any) -> str:
-    """The SHA-256 of strings, integers and nulls in nested lists, written as compact JSON."""
-    return digest(orjson.dumps(values, default=repr))
 
 
 def storable(text: str) -> str:

@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, func, select
 
+from ner_system.audit.current import current_records
 from ner_system.audit.documents import is_named
 from ner_system.audit.encoding import amount_key, name_key, storable
-from ner_system.audit.runs import LARGEST_NUMBER, is_current
+from ner_system.audit.runs import LARGEST_NUMBER
 from ner_system.audit.tables import documents, hits, records
 from ner_system.errors import InputError
 
@@ -39,7 +40,7 @@ class HitFilter:
 def conditions(wanted: HitFilter, *, by_rule: bool = False) -> list[ColumnElement[bool]]:
     """On `audit_hits`. Each hit is selected once or, with `by_rule`, once for each of its rules."""
     columns = hits.c
-    tests = _amount_tests(wanted)
+    tests = [*_amount_tests(wanted), columns.added.is_(None)]
     if wanted.rule:
         tests.append(columns.rule == storable(wanted.rule))
     elif not by_rule:
@@ -65,16 +66,17 @@ def conditions(wanted: HitFilter, *, by_rule: bool = False) -> list[ColumnElemen
 
 def record_conditions(wanted: HitFilter, record: ColumnElement[Any]) -> list[ColumnElement[bool]]:
     """The part of a filter that is about whole documents."""
-    tests = [] if wanted.superseded or wanted.record else [is_current(record)]
+    run = wanted.run if wanted.run is None or 0 < wanted.run <= LARGEST_NUMBER else -1
+    chosen = [is_named(wanted.document)] if wanted.document else []
     if wanted.record is not None:
-        tests.append(record == (wanted.record if 0 < wanted.record < 2**63 else 0))
-    chained = []
-    if wanted.run is not None:
-        chained.append(records.c.run == (wanted.run if 0 < wanted.run <= LARGEST_NUMBER else 0))
-    if wanted.document:
-        chained.append(is_named(wanted.document))
-    if chained:
-        tests.append(record.in_(select(records.c.number).where(*chained).correlate(None)))
+        chosen.append(records.c.number == (wanted.record if 0 < wanted.record < 2**63 else 0))
+    if wanted.superseded or wanted.record:
+        in_run = [] if run is None else [records.c.run == run]
+        numbers = select(records.c.number).where(*chosen, *in_run).correlate(None)
+    else:
+        numbers = current_records(run, *chosen)
+    # Where the list is of all documents, `+ 0` keeps SQLite from walking it in place of a better index.
+    tests = [(record if chosen or run else record + 0).in_(numbers)]
     facts: list[ColumnElement[bool]] = []
     if wanted.issuer:
         key = name_key(wanted.issuer)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 
 from ner_system.audit import tables
-from ner_system.audit.chain import appending
 from ner_system.audit.documents import is_named, load_document
 from ner_system.audit.encoding import storable
 from ner_system.audit.recorder import user_name
 from ner_system.corrections import forget_text
 from ner_system.errors import StoreError
+from ner_system.store.chain import appending
 from ner_system.store.database import Database
 
 
@@ -68,7 +68,14 @@ def find_copies(database: Database, document: str) -> list[Copy]:
     return copies
 
 
-def purge(database: Database, copies: list[Copy], by: str | None = None, reason: str | None = None) -> None:
+def purge(
+    database: Database,
+    copies: list[Copy],
+    by: str | None = None,
+    reason: str | None = None,
+    *,
+    readmit: bool = False,
+) -> None:
     detail = {"by": storable(by) if by else user_name(), "reason": reason and storable(reason)}
     with appending(database) as chain:
         if chain.connection.dialect.name == "sqlite":
@@ -83,6 +90,8 @@ def purge(database: Database, copies: list[Copy], by: str | None = None, reason:
             if removed:
                 named = {"source": copy.source, "document_id": copy.id, "sha256": copy.sha256}
                 chain.append("purge", copy.run, detail, supersedes=copy.record, **named)
+                if readmit:
+                    chain.append("readmission", copy.run, detail, **named)
     if database.engine.dialect.name == "sqlite":
         with database.engine.connect() as connection:  # the write-ahead log still holds the old pages
             connection.exec_driver_sql("PRAGMA busy_timeout = 2000")

@@ -10,7 +10,7 @@ import jinja2
 from sqlalchemy import Connection, func, select
 
 from ner_system import masking
-from ner_system.audit import chain, tables
+from ner_system.audit import tables
 from ner_system.audit.documents import load_document
 from ner_system.audit.filters import HitFilter, conditions, record_conditions
 from ner_system.audit.hits import Hit, RuleCount, count_by_rule, hits_in
@@ -27,6 +27,7 @@ from ner_system.audit.runs import (
 from ner_system.document import Document
 from ner_system.entities import Extraction
 from ner_system.resolver import REASONS
+from ner_system.store import chain
 from ner_system.store.database import Database
 from ner_system.writers.highlighting import describe_evidence, label_css
 

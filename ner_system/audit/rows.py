@@ -9,6 +9,8 @@ from ner_system.audit import encoding
 from ner_system.audit.encoding import amount_key, code_list, name_key, storable
 from ner_system.document import Block, Document, Notice
 from ner_system.entities import NAME_LABELS, Entity, Extraction, Rejected
+from ner_system.masking import mask as mask_extraction
+from ner_system.store.digests import digest_values
 
 # Stored by position, so the order is part of the format.
 _ENTITY = (
@@ -17,6 +19,7 @@ _ENTITY = (
 )
 _entity_row, _rejected_row = attrgetter(*_ENTITY), attrgetter(*_ENTITY, "reason", "winner")
 _NAMES = frozenset(NAME_LABELS)
+CURRENCY = 11  # its place in a row of hits
 
 
 class Pack(NamedTuple):
@@ -24,6 +27,7 @@ class Pack(NamedTuple):
     id: str | None
     sha256: str
     versions: dict[str, str]
+    masked: bool
     entities: int
     rejected: int
     facts: tuple[Any, ...]  # a row of audit_documents, without its record
@@ -33,7 +37,9 @@ class Pack(NamedTuple):
     content: str  # the hash of the last four
 
 
-def pack(extraction: Extraction) -> Pack:
+def pack(extraction: Extraction, *, masked: bool = False) -> Pack:
+    """Takes the whole extraction, unmasked and unfiltered."""
+    extraction = mask_extraction(extraction) if masked else extraction
     document, filing = extraction.document, extraction.filing
     layout, notices = list(map(tuple, document.blocks)), list(map(tuple, document.warnings))
     given = [document.source, document.id, document.text, layout, notices]
@@ -52,12 +58,13 @@ def pack(extraction: Extraction) -> Pack:
         code_list({warning.code for warning in extraction.warnings}),
     )
     blobs = encoding.compress(encoding.to_json(given)), encoding.compress(encoding.to_json(found))
-    hits = _group_hits(extraction)
+    hits = group_hits(extraction)
     return Pack(
         None if document.source is None else storable(document.source),
         None if document.id is None else storable(str(document.id)),
         document.sha256,
         extraction.versions,
+        masked,
         len(extraction.entities),
         len(extraction.rejected),
         facts,
@@ -68,7 +75,7 @@ def pack(extraction: Extraction) -> Pack:
 
 
 def content_hash(facts: tuple[Any, ...], document: bytes, result: bytes, hits: list[tuple[Any, ...]]) -> str:
-    return encoding.digest_values([facts, encoding.digest(document), encoding.digest(result), hits])
+    return digest_values([facts, encoding.digest(document), encoding.digest(result), hits])
 
 
 def unpack(sha256: str, document: bytes, result: bytes) -> Extraction:
@@ -102,7 +109,7 @@ def warnings_by_entity(extraction: Extraction) -> tuple[set[str], dict[int, set[
     return general, touched
 
 
-def _group_hits(extraction: Extraction) -> list[tuple[Any, ...]]:
+def group_hits(extraction: Extraction) -> list[tuple[Any, ...]]:
     """One row for the hits that no filter tells apart, with their positions in entities + rejected."""
     general, touched = warnings_by_entity(extraction)
     plain, special = code_list(general), {at: code_list(codes) for at, codes in touched.items()}
@@ -112,10 +119,13 @@ def _group_hits(extraction: Extraction) -> list[tuple[Any, ...]]:
         for position, hit in enumerate(hits, lost * len(extraction.entities)):
             label = hit.label
             name = (hit.value or hit.text) if label in _NAMES else None
-            traits = (label, lost, name, hit.attributes.get("amount"), special.get(position, plain))
+            get = hit.attributes.get
+            amount = get("amount")
+            ends = (amount, get("amount_max"), get("currency")) if amount else None
+            traits = (label, lost, name, ends, special.get(position, plain))
             first = None
             for item in hit.evidence:
-                if "rule" in item:
+                if "rule" in item and "supports" not in item:
                     if first is None:
                         first = item["rule"]
                     elif item["rule"] != first:
@@ -123,20 +133,24 @@ def _group_hits(extraction: Extraction) -> list[tuple[Any, ...]]:
                         if position not in agreeing[-1:]:
                             agreeing.append(position)
             groups.setdefault((first, 0, traits), []).append(position)
-    return [
-        (
-            number,
-            label,
-            rule and storable(rule),
-            agreeing_rule,
-            lost,
-            name and name_key(name),
-            amount and amount_key(str(amount)),
-            warnings,
-            len(positions),
-            str(positions[0]) if len(positions) == 1 else ",".join(map(str, positions)),
+    rows = []
+    for (rule, is_agreeing, (label, lost, name, ends, warnings)), positions in groups.items():
+        low, high, currency = _amount_keys(*ends) if ends else (None, None, None)
+        listed = str(positions[0]) if len(positions) == 1 else ",".join(map(str, positions))
+        rows.append(
+            (
+                *(len(rows), label, rule and storable(rule), is_agreeing, lost, name and name_key(name)),
+                *(low, warnings, len(positions), listed, high, currency),
+            )
         )
-        for number, ((rule, agreeing_rule, (label, lost, name, amount, warnings)), positions) in enumerate(
-            groups.items()
-        )
-    ]
+    return rows
+
+
+def _amount_keys(amount: Any, amount_max: Any, currency: Any) -> tuple[str | None, str | None, str | None]:
+    low = amount_key(str(amount))
+    if low is None:  # masked
+        return None, None, None
+    high = amount_key(str(amount_max)) if amount_max else None
+    if high and high < low:  # a loss of 0.8—1.5亿元
+        low, high = high, low
+    return low, high, storable(currency) if currency else ""

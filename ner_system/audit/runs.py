@@ -5,9 +5,10 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import Connection, func, select
 
 from ner_system.audit import archive
+from ner_system.audit.current import is_latest
 from ner_system.audit.recorder import is_opening
 from ner_system.audit.tables import records
 from ner_system.errors import StoreError
@@ -54,12 +55,6 @@ class RecordedFailure(NamedTuple):
     message: str
 
 
-def is_current(record: ColumnElement[Any]) -> ColumnElement[bool]:
-    """No later record replaces or purges it."""
-    later = records.alias("later")
-    return ~exists().where(later.c.supersedes == record)
-
-
 def list_runs(database: Database, offset: int = 0, limit: int | None = None) -> list[Run]:
     """Newest first."""
     query = select(records).where(is_opening()).order_by(records.c.run.desc()).offset(offset).limit(limit)
@@ -93,7 +88,7 @@ def rule_files_of(database: Database, run: int) -> dict[str, str]:
 
 def failures_of(database: Database, run: int, limit: int | None = None) -> list[RecordedFailure]:
     query = select(records).where(
-        records.c.run == run, records.c.kind == "failure", is_current(records.c.number)
+        records.c.run == run, records.c.kind == "failure", is_latest(records.c.number)
     )
     with database.read() as connection:
         opening_of(connection, run)
@@ -113,7 +108,7 @@ def _summarise(connection: Connection, opening: Any) -> Run:
     columns = records.c
     query = (
         select(columns.kind, func.count(), func.sum(columns.entities), func.sum(columns.rejected))
-        .where(columns.run == opening.run, is_current(columns.number))
+        .where(columns.run == opening.run, is_latest(columns.number))
         .group_by(columns.kind)
     )
     counts = defaultdict(lambda: (0, 0, 0), {kind: rest for kind, *rest in connection.execute(query)})
@@ -121,7 +116,7 @@ def _summarise(connection: Connection, opening: Any) -> Run:
         select(records).where(
             columns.number
             == select(func.max(columns.number + 0))
-            .where(columns.run == opening.run, columns.kind != "purge")
+            .where(columns.run == opening.run, columns.kind.not_in(["purge", "readmission"]))
             .scalar_subquery()
         )
     ).one()

@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import select
-
-from ner_system.audit import tables
-from ner_system.audit.documents import load_document
-from ner_system.audit.runs import is_current, opening_of
+from ner_system.audit.current import current_documents
+from ner_system.audit.runs import opening_of
 from ner_system.entities import Entity, Extraction
 from ner_system.lexicon.entries import LABEL_OF
 from ner_system.store.database import Database
@@ -69,13 +66,11 @@ def _qualifies(entity: Entity, dictionary: str | None, min_confidence: float) ->
 
 
 def _distinct_documents(database: Database, run: int | None) -> Iterator[Extraction]:
-    columns = tables.records.c
-    query = select(columns.sha256, columns.number).where(
-        columns.kind == "document", is_current(columns.number)
-    )
     with database.read() as connection:
         if run is not None:
-            query = query.where(columns.run == opening_of(connection, run).run)
-        latest = {row.sha256: row.number for row in connection.execute(query.order_by(columns.number))}
-        for number in latest.values():
-            yield load_document(connection, number).extraction
+            opening_of(connection, run)
+        seen = set()
+        for document in current_documents(connection, run):
+            if document.extraction.sha256 not in seen:
+                seen.add(document.extraction.sha256)
+                yield document.extraction

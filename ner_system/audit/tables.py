@@ -1,34 +1,15 @@
-"""The trail's tables. Only `records` is chained; a record holds the hash of its rows in the others."""
+"""The audit trail's tables. Only `records` is chained; a record holds the hash of its rows in the others."""
 
-from sqlalchemy import BigInteger, Column, Integer, LargeBinary, MetaData, SmallInteger, Table, Text
+from sqlalchemy import Column, Integer, LargeBinary, SmallInteger, Table, Text
 
-metadata = MetaData()
-_Number = BigInteger().with_variant(Integer, "sqlite")
+from ner_system.store.chain import RecordNumber, metadata, records
 
-records = Table(
-    "audit_records",
-    metadata,
-    Column("number", _Number, primary_key=True),  # from 1, without gaps
-    Column("kind", Text),  # run, document, failure, withdrawal, end or purge
-    Column("run", Integer),
-    Column("at", Text),
-    Column("key", Text),  # names an input within its run
-    Column("supersedes", BigInteger),  # the record that this one replaces or purges
-    Column("source", Text),
-    Column("document_id", Text),
-    Column("sha256", Text),
-    Column("entities", Integer),
-    Column("rejected", Integer),
-    Column("content", Text),
-    Column("detail", Text),  # JSON
-    Column("previous", Text),
-    Column("hash", Text),  # of all the columns above
-)
+__all__ = ["archive", "contents", "documents", "hits", "metadata", "records"]
 
 documents = Table(
     "audit_documents",
     metadata,
-    Column("record", _Number, primary_key=True),
+    Column("record", RecordNumber, primary_key=True),
     Column("issuer", Text),
     Column("stock_code", Text),
     Column("filing_date", Text),
@@ -38,7 +19,7 @@ documents = Table(
 contents = Table(
     "audit_contents",
     metadata,
-    Column("record", _Number, primary_key=True),
+    Column("record", RecordNumber, primary_key=True),
     Column("document", LargeBinary),  # text and layout
     Column("result", LargeBinary),  # filing, warnings, entities and losers
 )
@@ -46,7 +27,7 @@ contents = Table(
 hits = Table(
     "audit_hits",
     metadata,
-    Column("record", _Number, primary_key=True),
+    Column("record", RecordNumber, primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("label", Text),
     Column("rule", Text),
@@ -57,6 +38,9 @@ hits = Table(
     Column("warnings", Text),
     Column("hits", Integer),
     Column("positions", Text),
+    Column("amount_max", Text),  # of a range
+    Column("currency", Text),  # empty for an amount without one; null in release 0.1.0's rows
+    Column("added", SmallInteger),  # 1: see `added_rows`
 )
 
 archive = Table(

@@ -10,12 +10,13 @@ from sqlalchemy import Connection, Table, select
 from sqlalchemy.exc import DBAPIError
 
 from ner_system.audit import archive, tables
-from ner_system.audit.chain import GENESIS
+from ner_system.audit.added_rows import amount_rows
 from ner_system.audit.documents import purged_at
-from ner_system.audit.encoding import digest_values
 from ner_system.audit.rows import content_hash
 from ner_system.errors import StoreError
+from ner_system.store.chain import GENESIS
 from ner_system.store.database import Database
+from ner_system.store.digests import digest_values
 
 
 class Problem(NamedTuple):
@@ -99,6 +100,20 @@ def _problem(record: Any, code: str, what: str) -> Problem:
     return Problem(record.number, code, f"Record {record.number} ({about}) {what}.")
 
 
+def _matches(
+    content: str, facts: tuple[Any, ...], document: bytes, result: bytes, hits: list[tuple[Any, ...]]
+) -> bool:
+    hashed = [row[:-1] for row in hits if row[-1] is None]
+    if content_hash(facts, document, result, hashed) == content:
+        return len(hashed) == len(hits)
+    # Release 0.1.0 had neither `amount_max` nor `currency`.
+    return (
+        all(row[-2:] == (None, None) for row in hashed)
+        and content_hash(facts, document, result, [row[:-2] for row in hashed]) == content
+        and hits[len(hashed) :] == amount_rows(document, result, len(hashed))
+    )
+
+
 class _Attached:
     """A table's rows, taken a record at a time in step with the chain."""
 
@@ -141,7 +156,7 @@ class _Checker:
             return _problem(record, "removed", "has lost its text and hits, and no purge is recorded")
         blobs = contents[0]
         whole = len(facts) == len(contents) == 1 and all(isinstance(blob, bytes) for blob in blobs)
-        if not whole or content_hash(facts[0], blobs[0], blobs[1], hits) != record.content:
+        if not whole or not _matches(record.content, facts[0], blobs[0], blobs[1], hits):
             return _problem(record, "changed", "has a text, layout or hits that were changed")
         return None
 

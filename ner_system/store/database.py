@@ -1,6 +1,9 @@
 """Opens the one database, SQLite or PostgreSQL, and hands out transactions."""
 
+import logging
+import os
 import sqlite3
+import tempfile
 import time
 import weakref
 from collections.abc import Iterator
@@ -13,11 +16,15 @@ from typing import Any, Self
 import sqlalchemy as sa
 
 from ner_system.errors import StoreError, missing_extra
+from ner_system.locations import make_private_file, make_private_folder
+from ner_system.messages import Message
 from ner_system.store import status
-from ner_system.store.urls import default_url, is_frozen, resolve_url, sqlite_path, without_password
+from ner_system.store.urls import is_frozen, resolve_url, sqlite_path, without_password
 
 WRITE_LOCK = 0x6E6572737973  # PostgreSQL's advisory lock; the dictionaries' triggers take it too
 BUSY_SECONDS = 120
+_OUR_TABLES = frozenset(["alembic_version", "dictionary_state"])
+_SQLITE_TABLES = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
 
 
 class Database:
@@ -28,6 +35,7 @@ class Database:
         self.name = without_password(self.url)
         path = sqlite_path(self.url)
         self.engine = _sqlite_engine(path) if path else _postgres_engine(self.url)
+        self.read_only = False
         weakref.finalize(self, self.engine.dispose)
 
     @contextmanager
@@ -36,6 +44,8 @@ class Database:
 
         Migrations turn SQLite's foreign keys off, or rebuilding a table would delete its children.
         """
+        if self.read_only:
+            raise StoreError("database.read_only", name=self.name)
         with self._explained(), self.engine.connect() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql(f"PRAGMA foreign_keys = {int(foreign_keys)}")
@@ -78,42 +88,76 @@ class Database:
             raise  # callers know what their constraints mean
         except (sa.exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            raise StoreError(f"Cannot use the database {self.name}: {cause}") from error
+            raise StoreError("database.unusable", name=self.name, cause=cause) from error
 
 
 def open_database(url: str | None = None) -> Database:
-    """The database at `url`, NERSYS_DB or the data folder: made, migrated and seeded as needed."""
+    """The database at `url`, NERSYS_DB or the data folder: made, migrated and seeded as needed.
+
+    If it makes one, it says so in a warning: the name may have been mistyped.
+    """
     database = Database(url)
     with database.read() as connection:
         current = has_schema(connection) and status.is_current(querying(connection))
     if not current:
         from ner_system.store.schema import upgrade
 
-        upgrade(database)
+        if _is_read_only(database):
+            return _upgraded_copy(database, seeds=True)
+        if upgrade(database).old_schema is None:
+            logging.getLogger("nersys").warning("%s", Message("database.made", name=database.name))
     return database
 
 
 def open_existing(url: str | None = None) -> Database:
-    """For auditors: a mistyped URL makes no empty database, and no seeds are brought into the evidence."""
+    """For commands that only read the trail or users' entries: makes no database, and brings in no seeds."""
     url = resolve_url(url)
     path = sqlite_path(url)
-    if path is None or path.exists():
+    if path is None or (path.is_file() and path.stat().st_size):
         database = Database(url)
         with database.read() as connection:
             schema = status.stored_schema(querying(connection)) if has_schema(connection) else None
         if schema == status.known_schemas()[-1]:
             return database
         if schema:
-            return open_database(url)
-    if url == default_url():
-        return open_database(url)
-    raise StoreError(
-        f"There is no nersys database at {without_password(url)}. Check --db and NERSYS_DB.", "not_found"
-    )
+            from ner_system.store.schema import upgrade
+
+            if _is_read_only(database):
+                return _upgraded_copy(database, seeds=False)
+            upgrade(database, seeds=False)
+            return database
+    raise StoreError("not_found.database", name=without_password(url))
 
 
 def has_schema(connection: sa.Connection) -> bool:
-    return sa.inspect(connection).has_table("alembic_version")
+    """False for an empty database. Raises StoreError for another program's."""
+    names = sa.inspect(connection).get_table_names()
+    _refuse_foreign(names, without_password(connection.engine.url.render_as_string()))
+    return bool(names)
+
+
+def _refuse_foreign(tables: list[str], name: str) -> None:
+    if tables and not _OUR_TABLES.issubset(tables):
+        raise StoreError("foreign_database", name=name, table=min(tables))
+
+
+def _is_read_only(database: Database) -> bool:
+    path = sqlite_path(database.url)
+    return path is not None and (is_frozen(path) or not os.access(path, os.W_OK))
+
+
+def _upgraded_copy(database: Database, *, seeds: bool) -> Database:
+    """Opens a temporary copy of an older release's file that cannot be written, such as an auditor's."""
+    from ner_system.store.schema import upgrade
+
+    folder = tempfile.TemporaryDirectory(prefix="nersys-", ignore_cleanup_errors=True)
+    copy = Database(f"sqlite:///{folder.name}/copy.db")
+    weakref.finalize(copy, folder.cleanup)
+    with database.read() as source, copy.engine.connect() as target:
+        source.connection.backup(target.connection.driver_connection)
+    upgrade(copy, seeds=seeds)
+    copy.name, copy.read_only = database.name, True  # what was written to the copy would be lost
+    return copy
 
 
 def querying(connection: sa.Connection) -> status.Query:
@@ -122,12 +166,10 @@ def querying(connection: sa.Connection) -> status.Query:
 
 def _sqlite_engine(path: Path) -> sa.Engine:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_private_folder(path.parent)
+        make_private_file(path)  # SQLite gives its log the same permissions
     except OSError as error:
-        raise StoreError(
-            f"Cannot make the folder {path.parent} for the database: {error.strerror}."
-            " Set NERSYS_HOME to a folder that you can write to, or pass --db."
-        ) from error
+        raise StoreError("database.cannot_make", path=str(path), cause=error.strerror) from error
     # The driver starts no transaction by itself: `read` and `write` choose the kind.
     url = sa.URL.create("sqlite", database=str(path))
     if is_frozen(path):
@@ -137,7 +179,7 @@ def _sqlite_engine(path: Path) -> sa.Engine:
     else:
         options = {"timeout": BUSY_SECONDS, "isolation_level": None}
         engine = sa.create_engine(url, connect_args=options, max_overflow=-1)
-        sa.event.listen(engine, "connect", _use_write_ahead_log)
+        sa.event.listen(engine, "connect", partial(_use_write_ahead_log, f"sqlite:///{path}"))
     sa.event.listen(engine, "connect", _read_any_text)
     return engine
 
@@ -147,11 +189,13 @@ def _read_any_text(connection: sqlite3.Connection, record: Any) -> None:
     connection.text_factory = methodcaller("decode", "utf-8", "replace")
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection, record: Any) -> None:
+def _use_write_ahead_log(name: str, connection: sqlite3.Connection, record: Any) -> None:
     # When several processes switch a new file at once, SQLite answers "busy" without waiting.
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:
+            # The switch changes the file, so another program's must be refused before it.
+            _refuse_foreign([table for (table,) in connection.execute(_SQLITE_TABLES)], name)
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA cache_size = -32000")
             return
@@ -171,8 +215,4 @@ def _postgres_engine(url: str) -> sa.Engine:
     except ImportError as error:
         raise missing_extra("postgres", "PostgreSQL") from error
     except (ValueError, sa.exc.ArgumentError):
-        raise StoreError(
-            "The PostgreSQL URL is malformed. Write postgresql://USER:PASSWORD@HOST:PORT/NAME,"
-            " with %40 for an @ in the password.",
-            "bad_url",
-        ) from None
+        raise StoreError("bad_url.postgres") from None

@@ -19,7 +19,7 @@ class Upgrade(NamedTuple):
     seed_revision: int | None  # None if no entry changed
 
 
-def upgrade(database: Database) -> Upgrade:
+def upgrade(database: Database, *, seeds: bool = True) -> Upgrade:
     """All or nothing. Of several processes that call it at once, the first does the work."""
     schema = status.known_schemas()[-1]
     with database.write(foreign_keys=False) as connection:
@@ -27,7 +27,7 @@ def upgrade(database: Database) -> Upgrade:
         old_schema = status.stored_schema(query) if has_schema(connection) else None
         if old_schema != schema:
             _migrate(connection)
-        seed_revision = update_seeds(connection) if status.seeds_are_due(query) else None
+        seed_revision = update_seeds(connection) if seeds and status.seeds_are_due(query) else None
     return Upgrade(old_schema, schema, seed_revision)
 
 

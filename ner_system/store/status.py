@@ -20,13 +20,10 @@ def known_schemas() -> list[str]:
 
 
 def stored_schema(query: Query) -> str:
-    schema = str(query("SELECT max(version_num) FROM alembic_version")[0][0])
+    # Other programs have an `alembic_version` too.
+    schema = str(query("SELECT max(version_num) FROM alembic_version, dictionary_state")[0][0])
     if schema not in known_schemas():
-        raise StoreError(
-            f"The database has schema {schema}, from a newer release; nersys {VERSION} knows up to"
-            f" {known_schemas()[-1]}. Upgrade nersys, or pass another database with --db.",
-            "newer_database",
-        )
+        raise StoreError("newer_database", schema=schema, version=VERSION, known=known_schemas()[-1])
     return schema
 
 

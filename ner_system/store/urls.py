@@ -24,11 +24,7 @@ def resolve_url(url: str | None) -> str:
     path = sqlite_path(url) or (Path(url) if _FILE.fullmatch(url) else None)
     if path is None or path.name == ":memory:":
         # It is not quoted, because a malformed URL may hold a password anywhere.
-        raise StoreError(
-            "The database URL is not understood. Write NAME.db or sqlite:///PATH for a file,"
-            " or postgresql://USER:PASSWORD@HOST/NAME.",
-            "bad_url",
-        )
+        raise StoreError("bad_url")
     return f"sqlite:///{path.expanduser().absolute()}"
 
 

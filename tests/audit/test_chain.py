@@ -7,19 +7,21 @@ import sqlalchemy as sa
 
 from ner_system.audit import tables
 from ner_system.audit.documents import get_document
-from ner_system.audit.encoding import compress, digest_values
+from ner_system.audit.encoding import compress
 from ner_system.audit.filters import HitFilter
 from ner_system.audit.hits import count_hits
 from ner_system.audit.purge import find_copies, purge
-from ner_system.audit.recorder import Miss, Recorder
+from ner_system.audit.recorder import Miss, Recorder, stored_key
 from ner_system.audit.rows import pack
 from ner_system.audit.runs import failures_of, get_run
 from ner_system.audit.verify import verify
 from ner_system.corrections import correct, key_of
 from ner_system.errors import StoreError
 from ner_system.evaluation.corpora.records import Record
+from ner_system.store.digests import digest_values
 
 BARE_RECORD = "audit_records (number, kind, run, at, previous, hash)"
+HIT_ROW = f"audit_hits ({', '.join(tables.hits.c.keys()[:11])})"
 
 
 def rows_of(connection, table):
@@ -50,12 +52,12 @@ def test_a_change_to_any_column_is_caught(trail, unguarded):
         ("DELETE FROM audit_contents WHERE record = 3", 3, "removed"),
         ("DELETE FROM audit_hits WHERE lost = 1", 2, "changed"),
         (
-            "INSERT INTO audit_hits VALUES (3, 50, 'MONEY', NULL, 0, 0, NULL, NULL, NULL, 1, '0')",
+            f"INSERT INTO {HIT_ROW} VALUES (3, 50, 'MONEY', NULL, 0, 0, NULL, NULL, NULL, 1, '0')",
             3,
             "changed",
         ),
         (
-            "INSERT INTO audit_hits VALUES (4, 0, 'MONEY', NULL, 0, 0, NULL, NULL, NULL, 1, '0')",
+            f"INSERT INTO {HIT_ROW} VALUES (4, 0, 'MONEY', NULL, 0, 0, NULL, NULL, NULL, 1, '0')",
             4,
             "inserted",
         ),
@@ -114,7 +116,7 @@ def test_writes_are_idempotent_and_changes_supersede(database, made):
     assert (count_hits(database, HitFilter()), count_hits(database, HitFilter(superseded=True))) == (4, 10)
     assert [failure.code for failure in failures_of(database, 1)] == ["damaged"]
     recorder.write([(b"b", old)])
-    recorder.withdraw([b"a"])
+    recorder.withdraw([stored_key(b"a")])
     run = get_run(database, 1)
     assert (run.status, run.documents, run.failures, run.entities) == ("open", 1, 0, 5)
     assert verify(database).ok

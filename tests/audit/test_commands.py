@@ -48,10 +48,10 @@ def test_mask_works_on_every_output(audit, record, made):
     without_phone.entities.pop()
     record(without_phone)
     for command in (
-        ["hits"],
-        ["hits", "--format", "csv"],
-        ["hits", "--format", "jsonl"],
-        ["report"],
+        ["hits", "--run", 1],
+        ["hits", "--run", 1, "--format", "csv"],
+        ["hits", "--run", 1, "--format", "jsonl"],
+        ["report", "--run", 1],
         ["diff", 1, 2],
         ["diff", 1, 2, "--format", "jsonl"],
     ):

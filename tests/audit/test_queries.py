@@ -51,8 +51,11 @@ def test_each_filter(trail, made):
 
 
 def test_pages_join_up(trail):
-    everything = list(find_hits(trail, HitFilter()))
-    pages = [list(find_hits(trail, HitFilter(), offset=offset, limit=4)) for offset in range(0, 20, 4)]
+    everything = list(find_hits(trail, HitFilter(superseded=True)))
+    pages = [
+        list(find_hits(trail, HitFilter(superseded=True), offset=offset, limit=4))
+        for offset in range(0, 20, 4)
+    ]
     assert [len(page) for page in pages] == [4, 4, 4, 2, 0]
     assert [hit for page in pages for hit in page] == everything
 

@@ -54,7 +54,7 @@ def add(database, word, **fields):
 def test_a_run_stores_everything_whatever_the_output_shows(extract, audit, database):
     add(database, "三六五万元商贸有限公司")
     shown = extract("--labels", "DATE", "--no-text")
-    stored = get_document(database, 2).extraction
+    stored = get_document(database, 3).extraction
     assert (stored.text, stored.sha256) == (TEXT, hashlib.sha256(TEXT.encode("gbk")).hexdigest())
     assert stored.versions == shown["versions"]
     assert stored.to_dict(rejected=True) == extract("--rejected")

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from ner_system.store.database import querying
 from ner_system.store.dictionaries.tables import EntityRow, EntryRow, entities, entries, revisions, state
+from ner_system.store.history_seals import seal_history
 from ner_system.store.status import latest_revision
 from ner_system.text.folding import fold_keys
 
@@ -57,6 +58,8 @@ def write_revision(
         connection.execute(entities.delete().where(entities.c.id.in_(ids), unnamed))
 
     connection.execute(state.update().values(open_revision=None))
+    if action != "seed":  # a new database starts with an empty chain
+        seal_history(connection)
     return revision
 
 

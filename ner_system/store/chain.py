@@ -1,19 +1,42 @@
-"""Appending to the chain. One writer at a time holds it, for the length of a transaction."""
+"""The hash chain of the audit trail. One writer at a time holds it, for the length of a transaction."""
 
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import BigInteger, Column, Connection, Integer, MetaData, Table, Text, select
 
-from ner_system.audit import tables
-from ner_system.audit.encoding import digest_values
 from ner_system.store.database import Database
+from ner_system.store.digests import digest_values
+from ner_system.store.timestamps import timestamp
 
 GENESIS = "0" * 64
-_HASHED = tuple(tables.records.c.keys()[:-1])
+NO_RUN = 0  # the run of a record that belongs to none
+
+metadata = MetaData()
+RecordNumber = BigInteger().with_variant(Integer, "sqlite")
+
+records = Table(
+    "audit_records",
+    metadata,
+    Column("number", RecordNumber, primary_key=True),  # from 1, without gaps
+    Column("kind", Text),  # docs/audit.md lists them
+    Column("run", Integer),
+    Column("at", Text),
+    Column("key", Text),  # names an input within its run
+    Column("supersedes", BigInteger),  # the record that this one replaces or purges
+    Column("source", Text),
+    Column("document_id", Text),
+    Column("sha256", Text),
+    Column("entities", Integer),
+    Column("rejected", Integer),
+    Column("content", Text),
+    Column("detail", Text),  # JSON
+    Column("previous", Text),
+    Column("hash", Text),  # of all the columns above
+)
+_HASHED = tuple(records.c.keys()[:-1])
 
 
 class Chain:
@@ -21,7 +44,7 @@ class Chain:
         self.connection = connection
         self.number, self.hash = head(connection)
         self.rows: list[tuple[Any, ...]] = []
-        self._now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        self._now = timestamp()
 
     def append(self, kind: str, run: int, detail: dict[str, Any] | None = None, **columns: Any) -> int:
         """Returns the new record's number."""
@@ -36,30 +59,39 @@ class Chain:
 
 @contextmanager
 def appending(database: Database) -> Iterator[Chain]:
-    with database.write() as connection:
-        chain = Chain(connection)
+    with database.write() as connection, extending(connection) as chain:
         yield chain
-        insert_rows(connection, tables.records, chain.rows)
+
+
+@contextmanager
+def extending(connection: Connection) -> Iterator[Chain]:
+    """The chain inside a transaction that holds the write lock already."""
+    chain = Chain(connection)
+    yield chain
+    insert_rows(connection, records, chain.rows)
 
 
 def head(connection: Connection) -> tuple[int, str]:
     """The last record's number and hash."""
-    columns = tables.records.c
+    columns = records.c
     last = connection.execute(select(columns.number, columns.hash).order_by(columns.number.desc()).limit(1))
     number, hash = last.first() or (0, GENESIS)
     return number, hash
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Each driver's fastest way: SQLAlchemy's own insert would double the cost of recording."""
+    """Each driver's fastest way: SQLAlchemy's own insert would double the cost of recording.
+
+    The rows may lack the table's last columns.
+    """
     if not rows:
         return
-    names = table.c.keys()
+    names = table.c.keys()[: len(rows[0])]
     target = f"{table.name} ({', '.join(names)})"
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({','.join('?' * len(names))})", list(rows))
     else:
         # One array a column: a single statement whatever the number of rows.
-        arrays = ", ".join(f"%b::{column.type.compile(connection.dialect)}[]" for column in table.c)
+        arrays = ", ".join(f"%b::{table.c[name].type.compile(connection.dialect)}[]" for name in names)
         columns = tuple(map(list, zip(*rows, strict=True)))
         connection.exec_driver_sql(f"INSERT INTO {target} SELECT * FROM unnest({arrays})", columns)
