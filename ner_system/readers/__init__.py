@@ -12,11 +12,12 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from ner_system.document import Document, Notice
+from ner_system.document import Document
 from ner_system.errors import InputError
 from ner_system.readers import formats, jsonl, limits
 from ner_system.readers.decoding import decode
 from ner_system.readers.jsonl import Failure
+from ner_system.readers.notices import notice
 
 __all__ = ["Failure", "read_bytes", "read_path", "split_stream"]
 
@@ -30,14 +31,14 @@ def read_path(path: str | Path, *, encoding: str | None = None) -> Iterator[Docu
         if source == "-":
             yield from _read_stream(sys.stdin.buffer, source, encoding, 0)
         elif Path(path).is_dir():
-            raise InputError("this is a folder. Name its files, or use `nersys batch`.", "unreadable")
+            raise InputError("unreadable.folder")
         else:
             with Path(path).open("rb") as stream:
                 yield from _read_stream(stream, source, encoding, os.fstat(stream.fileno()).st_size)
     except FileNotFoundError:
-        raise InputError("no such file.", "missing") from None
+        raise InputError("missing.file") from None
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror or error}.", "unreadable") from None
+        raise InputError("unreadable.file", cause=error.strerror or str(error)) from None
 
 
 def read_bytes(data: bytes, source: str, *, encoding: str | None = None) -> Iterator[Document | Failure]:
@@ -84,10 +85,9 @@ def _read_stream(
             return
         document = formats.read_text(text, source)
         if source.lower().endswith(".pdf"):
-            message = "This file is named .pdf but is not one. If it is not the filing, download it again."
-            document.warnings.append(Notice("not_a_pdf", message))
+            document.warnings.append(notice("not_a_pdf"))
     if not document.text and (reader or text.strip()):
-        document.warnings.append(Notice("no_text", "The file holds no text. It may hold only pictures."))
+        document.warnings.append(notice("no_text"))
     limits.check_characters(len(document.text))
     document.source, document.sha256 = source, hashlib.sha256(data).hexdigest()
     yield document
@@ -104,7 +104,7 @@ def _lines(head: bytes, stream: BinaryIO) -> Iterator[bytes]:
     limit = limits.MAX_TEXT_BYTES
     first = io.BytesIO(head + stream.readline(limit))
     for line in chain(first, iter(lambda: stream.readline(limit + 1), b"")):
-        limits.check_bytes(len(line), limit, "a line")
+        limits.check_bytes(len(line), limit, "too_large.line")
         yield line
 
 

@@ -8,6 +8,12 @@ from ner_system.text.characters import fold_characters
 FILING_HEADER = re.compile(
     r"(?:[证證]券|股票|股份|公司)\s*(?:代[码碼号號]|[简簡][称稱])\s*[:：]|公告[编編][号號]"
 )
+# The line of a page's header that gives the unit of its tables: 金额单位均为人民币百万元, or （人民币千元）.
+HEADER_UNIT = re.compile(
+    r"(?:[单單]位|列示|[计計]值).{0,40}[元股]|元.{0,40}(?:[单單]位|列[示報报]|[计計]值|呈列)"
+    r"|[(（](?:人民[币幣]|港[币幣])?[百千]?[万萬亿億]?[港美]?元[)）]"
+    r"|(?i:(?:expressed|amounts?) in .{0,30}(?:000|thousand|million))"
+)
 
 _EDGE = 40
 _SENTENCE = 30

@@ -8,6 +8,7 @@ from ner_system.document import Block, Document, Notice
 from ner_system.readers import breaks, limits
 
 _WIDEST_TABLE = 256
+_TALLEST_CELL = 999
 
 
 @dataclass(slots=True)
@@ -36,6 +37,13 @@ class Grid:
     def __init__(self) -> None:
         self._row, self._column = -1, 0
         self._free_from: dict[int, int] = {}  # the first row in which a column is free again
+        self._tall: list[Cell] = []  # the cells of this row group that span rows
+
+    def end_group(self) -> None:
+        """No cell reaches past the end of its thead, tbody, tfoot or table."""
+        for cell in self._tall:
+            cell.row_span = min(cell.row_span, self._row + 1 - cell.row)
+        self._free_from, self._tall = {}, []
 
     def next_row(self) -> None:
         self._row, self._column = self._row + 1, 0
@@ -44,9 +52,11 @@ class Grid:
         self._row = max(self._row, 0)
         while self._free_from.get(self._column, 0) > self._row:
             self._column += 1
-        cell = Cell(self._row, self._column, _span(rowspan, 999), _span(colspan, _WIDEST_TABLE))
+        rows = _TALLEST_CELL if rowspan == "0" else _span(rowspan, _TALLEST_CELL)  # 0: to the group's end
+        cell = Cell(self._row, self._column, rows, _span(colspan, _WIDEST_TABLE))
         self._column += cell.column_span
         if cell.row_span > 1:
+            self._tall.append(cell)
             for column in range(cell.column, min(self._column, _WIDEST_TABLE)):
                 self._free_from[column] = cell.row + cell.row_span
         return cell

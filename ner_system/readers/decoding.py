@@ -6,56 +6,68 @@ from contextlib import suppress
 
 from ner_system.errors import InputError
 
-_ENCODINGS = ["gb18030", "utf_16", "utf_32", "big5", "cp950", "big5hkscs"]
-_PROOF_OF_UTF8 = 24  # bytes beyond one a character: a dozen Chinese characters
+_ENCODINGS = ["utf-8", "gb18030", "big5hkscs", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# As in a browser, a name stands for the superset that files under that name really use.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "cp950": "big5hkscs"}
+_WESTERN_PAGE = re.compile(rb"""charset\s*=\s*["']?(?:windows-1252|iso-8859-1)\b""", re.IGNORECASE)
+# Big5's €, and the charset that editors' templates declare whatever the page holds.
+_NO_EVIDENCE = re.compile(rb"\xa3\xe1|iso-8859-1|ISO-8859-1")
+_GOOD_BYTES_TO_A_BAD = 5
 _CONTROLS = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _SAMPLE = 8192
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text without its byte order mark, line ends kept. Raises InputError for what is not text."""
-    text = _decode_as(data, encoding) if encoding else _detect(data)
+    name = encoding or _detect(data)
+    try:
+        codec = codecs.lookup(name).name
+        text = data.decode(_SUPERSETS.get(codec, codec), "nersys")
+    except LookupError:
+        raise InputError("encoding.unknown", encoding=name) from None
+    except UnicodeError as error:
+        byte = getattr(error, "start", 0)
+        if encoding:
+            raise InputError("encoding.invalid", encoding=name, byte=byte) from None
+        raise InputError("damaged.utf8" if name == "utf-8" else "binary.undecodable", byte=byte) from None
     sample = text[:_SAMPLE]
     if len(_CONTROLS.findall(sample)) > 4 + len(sample) // 10:
-        raise InputError("this is a binary file, not text.", "binary")
+        raise InputError("binary.not_text")
     return text.removeprefix("\ufeff")
 
 
-def _decode_as(data: bytes, encoding: str) -> str:
-    try:
-        name = codecs.lookup(encoding).name
-        # Files saved as GB2312 or GBK often hold characters of their superset.
-        return data.decode("gb18030" if name in ("gb2312", "gbk") else name, "surrogatepass")
-    except LookupError:
-        message = f"there is no encoding named {encoding!r}. Try utf-8, gb18030, big5 or utf-16."
-        raise InputError(message, "encoding") from None
-    except UnicodeError as error:
-        where = f" at byte {error.start:,}" if isinstance(error, UnicodeDecodeError) else ""
-        raise InputError(f"the text is not valid {encoding}{where}. Check --encoding.", "encoding") from None
-
-
 def _detect(data: bytes) -> str:
-    try:
-        return data.decode("utf-8", "surrogatepass")
-    except UnicodeDecodeError as error:
-        # So much valid UTF-8 is no accident. As GB18030, the file might decode to nonsense.
-        if error.start - len(data[: error.start].decode("utf-8", "ignore")) > _PROOF_OF_UTF8:
-            message = f"this UTF-8 text is truncated or damaged at byte {error.start:,}. Save it again."
-            raise InputError(message, "damaged") from None
-    with suppress(UnicodeDecodeError):
-        # Few words of Big5 pass for GB2312, but a few words of GB2312 are often valid Big5.
-        data.decode("gb2312")
-        return data.decode("gb18030")
+    with suppress(UnicodeDecodeError):  # most input, which then needn't load chardet
+        data.decode("utf-8", "surrogatepass")
+        return "utf-8"
+    # UTF-8 with a few bad bytes must fail as such: it may well be valid GB18030, and nonsense.
+    lenient = data.decode("utf-8", "replace")
+    if len(data) - len(lenient) > _GOOD_BYTES_TO_A_BAD * lenient.count("\ufffd"):
+        return "utf-8"
+    import chardet
 
-    from charset_normalizer import from_bytes
+    # chardet honours a declared charset, but rules out a codec that lacks a sign: both lack Windows' €.
+    found = chardet.detect(
+        _NO_EVIDENCE.sub(b"", data),
+        include_encodings=_ENCODINGS + ["cp1252"] * bool(_WESTERN_PAGE.search(data, 0, _SAMPLE)),
+        no_match_encoding="gb18030",
+        max_bytes=len(data),
+    )["encoding"]
+    if found is None:
+        raise InputError("binary.not_text")
+    return found
 
-    # Any even number of bytes is UTF-16, but real UTF-16 has a NUL in each figure and line end.
-    candidates = _ENCODINGS + ["utf_16_le", "utf_16_be"] * (b"\0" in data)
-    best = from_bytes(data, cp_isolation=candidates, threshold=1.0).best()
-    if best is None:
-        raise InputError(
-            "this is a binary file, or text that is not valid UTF-8, GB18030, Big5 or UTF-16. "
-            "If it is text, pass --encoding.",
-            "binary",
-        )
-    return str(best)
+
+def _signs_that_python_lacks(error: UnicodeError) -> tuple[str | bytes, int]:
+    """Reads what Windows adds to GBK and Big5, and lone surrogates. Any other bad byte stays an error."""
+    if isinstance(error, UnicodeDecodeError):
+        at = error.start
+        if error.encoding == "gb18030" and error.object[at] == 0x80:
+            return "€", at + 1
+        if error.encoding == "big5hkscs":
+            with suppress(UnicodeDecodeError):
+                return error.object[at : at + 2].decode("cp950"), at + 2
+    return codecs.lookup_error("surrogatepass")(error)
+
+
+codecs.register_error("nersys", _signs_that_python_lacks)

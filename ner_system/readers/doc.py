@@ -11,20 +11,19 @@ from ner_system.document import Document
 from ner_system.errors import InputError
 from ner_system.readers.builder import Builder, Cell, cell_items
 from ner_system.readers.docx import read_docx
+from ner_system.readers.marks import LEVEL, RAISED, resolve_marks
 
 _SECONDS = 120
-_ENCRYPTED = "this Word file is encrypted. Save a copy without the password."
 
 
 def read_doc(data: bytes) -> Document:
     rtf = data.startswith(b"{")
     if _has_stream(data, "EncryptedPackage"):
-        raise InputError(_ENCRYPTED, "encrypted")
+        raise InputError("encrypted.word")
     if not rtf and not _has_stream(data, "WordDocument"):
         if _has_stream(data, "Workbook"):
-            raise InputError("this is an Excel workbook. Save it as PDF or .docx.", "unsupported")
-        message = "this Office file is truncated or damaged, or not Word's. Download or save it again."
-        raise InputError(message, "damaged")
+            raise InputError("unsupported.excel")
+        raise InputError("damaged.office")
     office = shutil.which("soffice") or shutil.which("libreoffice")
     antiword = None if rtf else shutil.which("antiword")
     with tempfile.TemporaryDirectory(prefix="nersys-") as folder:
@@ -38,9 +37,7 @@ def read_doc(data: bytes) -> Document:
                     raise
         if antiword:
             return _with_antiword(antiword, path)
-    kind, programs = ("an RTF", "LibreOffice") if rtf else ("a binary Word .doc", "LibreOffice or antiword")
-    message = f"this is {kind} file. Put {programs} on PATH to read it, or save it as .docx."
-    raise InputError(message, "needs_converter")
+    raise InputError("needs_converter.rtf" if rtf else "needs_converter.doc")
 
 
 def _has_stream(data: bytes, name: str) -> bool:
@@ -51,16 +48,14 @@ def _run(*command: str | Path) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
-        message = f"{Path(command[0]).name} did not convert this file in {_SECONDS} s. Save it as .docx."
-        raise InputError(message, "damaged") from None
+        raise InputError("damaged.converter_time", program=Path(command[0]).name, seconds=_SECONDS) from None
 
 
 def _failure(program: str, output: bytes, path: Path) -> InputError:
     cause = " ".join(output.decode("utf-8", "replace").replace(str(path), "it").split())[:200]
     if "encrypted" in cause.lower():
-        return InputError(_ENCRYPTED, "encrypted")
-    message = f"{program} cannot read this Word file, which may be damaged ({cause}). Save it as .docx."
-    return InputError(message, "damaged")
+        return InputError("encrypted.word")
+    return InputError("damaged.converter", program=program, cause=cause)
 
 
 def _with_libreoffice(program: str, path: Path) -> Document:
@@ -90,7 +85,7 @@ def _with_antiword(program: str, path: Path) -> Document:
 def _add_docbook(builder: Builder, element: etree._Element) -> None:
     if element.tag == "informaltable":
         builder.add_table(
-            Cell(row, column, items=cell_items("".join(entry.itertext()).split("\n")))
+            Cell(row, column, items=cell_items(map(resolve_marks, _inline_text(entry).split("\n"))))
             for row, entries in enumerate(element.iter("row"))
             for column, entry in enumerate(entries)
         )
@@ -98,7 +93,7 @@ def _add_docbook(builder: Builder, element: etree._Element) -> None:
     text = element.text or ""
     for child in element:
         if child.tag in ("emphasis", "subscript", "superscript", "beginpage"):
-            text += " " * (child.tag == "superscript") + "".join(child.itertext())
+            text += _inline_text(child)
         else:
             _add_text(builder, text, element.tag)
             _add_docbook(builder, child)
@@ -107,6 +102,13 @@ def _add_docbook(builder: Builder, element: etree._Element) -> None:
     _add_text(builder, text, element.tag)
 
 
+def _inline_text(element: etree._Element) -> str:
+    if element.get("role") == "strikethrough":
+        return ""
+    text = (element.text or "") + "".join(_inline_text(child) + (child.tail or "") for child in element)
+    return RAISED + text + LEVEL if element.tag == "superscript" else text
+
+
 def _add_text(builder: Builder, text: str, tag: str) -> None:
-    text = text.replace("[pic]", "").strip()
+    text = resolve_marks(text.replace("[pic]", "")).strip()
     builder.add(text, "text" if "\n" in text else "heading" if tag == "title" else "paragraph")

@@ -7,17 +7,15 @@ MEGABYTE = 1 << 20
 MAX_FILE_BYTES = 500 * MEGABYTE
 MAX_TEXT_BYTES = 200 * MEGABYTE  # text, markup, a line of JSON Lines, or the XML unpacked from a .docx
 MAX_PAGES = 10_000
+MAX_NESTING = 100_000_000  # of HTML: the depth at each closing tag, summed
+MAX_STYLE_TESTS = 20_000_000  # of HTML: elements times the rules that must be tried on every one
 
 
-def too_large(what: str) -> InputError:
-    return InputError(f"{what}. Split it into smaller documents.", "too_large")
-
-
-def check_bytes(size: int, limit: int, what: str = "the file") -> None:
+def check_bytes(size: int, limit: int, key: str = "too_large.file") -> None:
     if size > limit:
-        raise too_large(f"{what} is larger than the limit of {limit // MEGABYTE} MB")
+        raise InputError(key, limit=limit // MEGABYTE)
 
 
 def check_characters(count: int) -> None:
     if count > MAX_CHARACTERS:
-        raise too_large(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
+        raise InputError("too_large.characters", limit=MAX_CHARACTERS)

@@ -19,7 +19,7 @@ def test_what_a_browser_hides_is_left_out(read):
 
 
 def test_a_footnote_mark_does_not_lengthen_a_figure(read):
-    assert read("<p>合计1,200<sup>3</sup>").text == "合计1,200 3"
+    assert read("<p>合计1,200<sup>3</sup>").text == "合计1,200"
 
 
 @pytest.mark.parametrize("content", [TABLE, f"# 标题\n\n{TABLE}\n"], ids=["html", "markdown"])

@@ -28,7 +28,7 @@ def has_broken_stream(data: bytes) -> bool:
         try:
             for start in range(at, end, _CHUNK):
                 unpacked += len(inflater.decompress(data[start : min(start + _CHUNK, end)]))
-                limits.check_bytes(unpacked, limits.MAX_FILE_BYTES, "the unpacked PDF")
+                limits.check_bytes(unpacked, limits.MAX_FILE_BYTES, "too_large.unpacked")
         except zlib.error:
             broken = True
         broken |= not inflater.eof and bytes(64) in data[at:end]  # a download that left a hole

@@ -24,8 +24,7 @@ def _engine() -> Any:
     try:
         from rapidocr import RapidOCR
     except ImportError as error:
-        message = f"this PDF has scanned pages, and OCR cannot start ({error}). Install the extra again."
-        raise InputError(message, "scanned") from None
+        raise InputError("scanned.ocr_broken", cause=str(error)) from None
     # One thread, so that the text does not depend on the machine and a batch's workers do not compete.
     threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
     return RapidOCR(params={"Global.log_level": "critical", **threads})

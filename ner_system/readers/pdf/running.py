@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from statistics import median
 
-from ner_system.readers.breaks import FILING_HEADER
+from ner_system.readers.breaks import FILING_HEADER, HEADER_UNIT
 from ner_system.readers.pdf.shapes import Line, Page, is_figure
 
 _ZONE, _MARGIN = 0.2, 0.1  # shares of the page's length
@@ -15,7 +15,6 @@ _PAGE_NUMBER = re.compile(
     r"|(?:[第共]\d{1,4}[页頁][,，/]?){1,2}|(?i:page)\d+(?:of\d+)?"
 )
 _NUMBER = re.compile(r"(?<![\d,.])\d{1,4}(?![\d,.年月日])")
-_UNIT_NOTE = re.compile(r"(?:[单單]位|列示).*[元股]|元.*(?:[单單]位|列示)")
 
 Key = tuple[str, int | None]
 
@@ -83,7 +82,7 @@ def _remove(
         if underlined or depth < 0.06 * page.height or _stands_apart(page, line, from_top):
             count = len(running)
     for line, again in running[:count]:
-        if _UNIT_NOTE.search(line.text):
+        if HEADER_UNIT.search(line.text):
             page.unit_note = line.text
         # Away from the margin, the first of a series is the title that the others repeat.
         if again and not (page.number == 1 and FILING_HEADER.search(line.text)):
