@@ -25,6 +25,7 @@ class Block(NamedTuple):
     row_span: int = 1
     column_span: int = 1
     continues: bool = False  # the same paragraph or cell as the block before, as after a page break
+    slack: int = 0  # the text leaves its column open: it may stand up to so many columns further right
 
 
 class Notice(NamedTuple):
