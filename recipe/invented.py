@@ -1,8 +1,9 @@
 """Model-written names and sentences, for kinds of finance text that the raw data lacks.
 
 name_lists/LABEL.kind.txt holds names, split by `|` or line breaks. Those under NONE are no names.
-sentences/*.txt holds one sentence a line, with `⏎` for a line break and `⇥` for a tab. There `{C 台積電}` is a
-name, and `{COMPANY.fund}` is drawn from that list. A name may be built of draws: `{I {LOCATION.county}水利局}`.
+sentences/*.txt holds one sentence a line, with `⏎` for a line break and `⇥` for a tab.
+There `{C 台積電}` is a name, and `{COMPANY.fund}` is drawn from that list.
+A name may be built of draws: `{I {LOCATION.county}水利局}`.
 """
 
 import random
