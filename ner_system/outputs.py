@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ner_system.errors import NersysError, StoreError
-from ner_system.locations import data_folder
+from ner_system.locations import data_folder, make_private_folder
 from ner_system.store.urls import default_url, resolve_url, sqlite_path
 
 PathLike = str | os.PathLike[str]
@@ -189,8 +189,7 @@ def _receipts() -> Path:
 
 def _keep_receipt(path: Path) -> None:
     with suppress(OSError):  # without a receipt, the next run asks for --force
-        for folder in (data_folder(), _receipts()):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
+        make_private_folder(_receipts())
         (_receipts() / file_hash(path)).touch(0o600)
 
 

@@ -5,28 +5,27 @@ import zipfile
 from collections.abc import Iterator
 from typing import BinaryIO, cast
 
-from ner_system.batch.listing import is_clutter
 from ner_system.errors import InputError
 from ner_system.readers import limits
 from ner_system.readers.decoding import decode
 
 SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 DEEPEST = 3
+_FREE_BYTES, _MOST_SHRINKING = 50 * limits.MEGABYTE, 100  # filings shrink far less than a hundredfold
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 # Word, Excel, OFD and OpenDocument files are zips too.
 _PART_OF_A_DOCUMENT = re.compile(r"\[Content_Types]\.xml|word/document\d*\.xml|OFD\.xml|mimetype")
 
 
 class Allowance:
-    """What one file may unpack to, nested archives and all. Filings shrink far less than a hundredfold."""
+    """Limits the bytes that one file unpacks to, nested archives and all."""
 
     def __init__(self, size: int) -> None:
-        self._left = 50 * limits.MEGABYTE + 100 * size
+        self._left = _FREE_BYTES + _MOST_SHRINKING * size
 
     def spend(self, size: int) -> None:
         if size > self._left:
-            message = f"unpacks to {size // limits.MEGABYTE:,} MB, over 100 times the archive's size in all."
-            raise InputError(f"{message} If it is no zip bomb, unpack it first.", "too_large")
+            raise InputError("too_large.zip_bomb", megabytes=size // limits.MEGABYTE, times=_MOST_SHRINKING)
         self._left -= size
 
 
@@ -39,16 +38,16 @@ def members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
     decoded = _legacy_names([each for each in archive.infolist() if not each.flag_bits & _UTF8_NAME])
     for member in archive.infolist():
         name = decoded.get(member.orig_filename, member.orig_filename).replace("\\", "/")
-        if not name.endswith("/") and not any(map(is_clutter, name.split("/"))):
+        if not name.endswith("/"):
             yield name, member
 
 
 def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, allowance: Allowance) -> BinaryIO:
     if member.flag_bits & _ENCRYPTED:
-        raise InputError("this member is encrypted. Unpack it with the password first.", "encrypted")
+        raise InputError("encrypted.member")
     # Only for these does zipfile stop at the size that the member declares.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError("this member is not compressed with Deflate. Unpack it first.", "unsupported")
+        raise InputError("unsupported.compression")
     allowance.spend(member.file_size)
     return cast(BinaryIO, archive.open(member))
 

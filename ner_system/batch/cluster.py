@@ -15,11 +15,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from ner_system.audit.provenance import describe
-from ner_system.batch.blueprint import Blueprint, Kit
-from ner_system.batch.crew import Crew
-from ner_system.batch.messages import Description, Outcome, Task
+from ner_system.batch.executors import run_task
+from ner_system.batch.extracting import pipeline_facts
+from ner_system.batch.tasks import Outcome, PipelineFacts, Task
 from ner_system.errors import NersysError, missing_extra
+from ner_system.loading import PipelineCopy, PipelineSpec
+from ner_system.messages import Message
+from ner_system.workers.pool import Pool
 
 try:
     import dask
@@ -31,32 +33,33 @@ T = TypeVar("T")
 _COUNT_EVERY, _CLOSING = 2, 5  # seconds
 
 
-class ClusterPool:
+class ClusterExecutor:
     """The client is asynchronous, in a daemon thread: Dask's blocking calls can outwait a lost scheduler."""
 
-    def __init__(self, address: str, blueprint: Blueprint, timeout: float) -> None:
+    def __init__(self, address: str, spec: PipelineSpec, timeout: float) -> None:
         if not address.strip():  # Dask would start a cluster of its own
-            raise NersysError("--scheduler needs an address, such as tcp://HOST:8786.", "cluster")
+            raise NersysError("cluster.no_address")
         for name in ("distributed", "distributed.client"):  # they log a traceback for what we explain
             logging.getLogger(name).setLevel(logging.CRITICAL)
-        pipeline = blueprint.load()
-        self._description = Description(pipeline.labels, provenance := describe(pipeline))
-        model = {name: provenance.files[sha256] for name, sha256 in provenance.pins["model"].items()}
-        self._address, self._counted = address, 0.0
+        pipeline = spec.load()
+        self._facts = pipeline_facts(pipeline)
+        used, files = self._facts.provenance
+        model = {name: files[sha256] for name, sha256 in used["model"].items()}
+        self._address, self._timeout, self._counted = address, timeout, 0.0
         self._threads: dict[str, int] = {}  # by Dask worker
         self._load: Counter[str | None] = Counter()
         self._client: Any = None
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         try:
-            self._start(self._connect(partial(Crew, Kit.of(pipeline, model), timeout))).result()
+            self._start(self._connect(partial(Pool, PipelineCopy.of(pipeline, model)))).result()
         except BaseException:
             self.close()
             raise
 
-    def describe(self) -> "Future[Description]":
-        future: Future[Description] = Future()
-        future.set_result(self._description)
+    def facts(self) -> "Future[PipelineFacts]":
+        future: Future[PipelineFacts] = Future()
+        future.set_result(self._facts)
         return future
 
     def size(self) -> int:
@@ -79,17 +82,16 @@ class ClusterPool:
     def _start(self, coroutine: Coroutine[Any, Any, T]) -> "Future[T]":
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
 
-    async def _connect(self, make_crew: Callable[[], Crew]) -> None:
+    async def _connect(self, make_pool: Callable[[], Pool]) -> None:
         try:
             self._client = distributed.Client(self._address, asynchronous=True, set_as_default=False)
             await self._client
             await self._count()
         except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
-            message = f"Cannot reach a Dask scheduler at {self._address}: {error}"
-            raise NersysError(message, "cluster") from None
+            raise NersysError("cluster.unreachable", address=self._address, cause=str(error)) from None
         # A task's result, not scattered data, so that the scheduler can make it again when its holders die.
         # It is dropped, and its processes with it, when this client goes.
-        self._crew = self._send(make_crew)
+        self._pool = self._send(make_pool)
 
     async def _disconnect(self) -> None:
         await self._client.close()
@@ -98,22 +100,22 @@ class ClusterPool:
         self._threads = await self._client.nthreads()
 
     async def _work(self, task: Task) -> list[Outcome]:
-        # Left to itself, Dask would keep a short run on the one machine that made the crew.
+        # Left to itself, Dask would keep a short run on the one machine that made the pool.
         worker = min(self._threads, key=lambda each: self._load[each] / self._threads[each], default=None)
         preference = {"workers": [worker], "allow_other_workers": True} if worker else {}
         self._load[worker] += 1
         try:
-            return await self._send(partial(Crew.work, task=task), self._crew, **preference)
+            return await self._send(
+                partial(run_task, task=task, timeout=self._timeout), self._pool, **preference
+            )
         except distributed.KilledWorker:
-            message = "several Dask workers died while they held this document. See their logs."
-            return [item.failure("crashed", message) for item in task.items]
+            return [item.failure(Message("crashed.cluster")) for item in task.items]
         except NersysError:
             raise
         except (Exception, asyncio.CancelledError) as error:
-            if self._client.status != "running" or self._crew.cancelled():
+            if self._client.status != "running" or self._pool.cancelled():
                 raise self._lost() from None
-            message = f"The cluster failed: {error!r}. Is this nersys installed on each of its machines?"
-            raise NersysError(message, "cluster") from None
+            raise NersysError("cluster.failed", cause=repr(error)) from None
         finally:
             self._load[worker] -= 1
 
@@ -122,9 +124,7 @@ class ClusterPool:
             return self._client.submit(_Call(call), *arguments, pure=False, **options)
 
     def _lost(self) -> NersysError:
-        return NersysError(
-            f"Lost the Dask scheduler at {self._address}. Run the same command again to resume.", "cluster"
-        )
+        return NersysError("cluster.lost", address=self._address)
 
 
 class _Call:

@@ -1,33 +1,37 @@
-"""Compares the inputs with the ledger, and groups the documents that are due into tasks."""
+"""Compares the inputs with the folder's state, and groups the documents that are due into tasks."""
 
+import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
 
 import orjson
 
-from ner_system.batch.bookkeeper import Bookkeeper, Ticket
-from ner_system.batch.folder import Folder, fingerprint
+from ner_system.batch.committer import Committer, DueDocument
 from ner_system.batch.items import Cutter, Piece
-from ner_system.batch.listing import STANDARD_INPUT, Lister
-from ner_system.batch.messages import Item
-from ner_system.batch.state import NO_FILE, DueFile
+from ner_system.batch.matching import Absentee, content_hash
+from ner_system.batch.places import STANDARD_INPUT, Places, parents
+from ner_system.batch.state import NO_FILE, BatchState, DueFile, Stored, fingerprint
+from ner_system.batch.tasks import Item
+from ner_system.messages import Message
 from ner_system.readers import Failure
 
 # About a tenth of a second's work: long enough to hide the sending, short enough to finish together.
 TASK_BYTES, _TASK_DOCUMENTS = 64 << 10, 100
-_LONGEST_SILENCE = 1000  # documents passed over before the caller gets a turn
+_LONGEST_SILENCE = 1000  # documents skipped before the caller gets a turn
 
 
 @dataclass
-class Parcel:
-    """A task's items, with what stays behind."""
+class PlannedTask:
+    """A task's items, with what the command keeps of them."""
 
     items: list[Item] = field(default_factory=list)
-    tickets: list[Ticket] = field(default_factory=list)
+    documents: list[DueDocument] = field(default_factory=list)
     size: int = 0
     advance: int = 0  # the bytes of input files that it accounts for
     met: int = 0
@@ -38,83 +42,118 @@ class Parcel:
 
 
 class Planner:
-    def __init__(self, folder: Folder, paths: Sequence[str]) -> None:
-        """Lists the files."""
-        self._ledger, self._lister = folder.ledger, Lister(folder.path)
-        self._unreached: list[Failure] = []
-        self._whole_roots: set[str] = set()
-        self._parcel = Parcel()
+    def __init__(self, state: BatchState, encoding: str | None) -> None:
+        self._state, self._encoding = state, encoding
+        self._task = PlannedTask()
         self._stream: BinaryIO | None = None
-        for path in dict.fromkeys(paths):
-            root, whole = self._lister.place(path.rstrip("/\\") or path), True
-            for found in self._lister.files(path):
-                if isinstance(found, Failure):
-                    self._unreached.append(found)
-                    whole = False
-                else:
-                    self._ledger.list_file(root, *found, self._lister.exists)
-            if whole:
-                self._whole_roots.add(root)
+        self.passed_over = 0  # members of archives
+        self.retries = True  # whether a document that failed is tried again, though it is unchanged
 
-    def parcels(self, books: Bookkeeper, encoding: str | None) -> Iterator[Parcel]:
-        """A parcel may be empty."""
-        books.hold(NO_FILE)
-        for failure in dict.fromkeys(self._unreached):
-            self._meet(books, NO_FILE, Piece(failure.source, failure))
-        books.release(NO_FILE)
-        for file in self._ledger.due_files():
-            books.hold(file.id)
-            yield from self._read(books, file, encoding)
-            books.release(file.id)
-        yield self._parcel
+    def foresee(self, removals: bool) -> bool:
+        """Whether a document is new or changed or, with `removals`, has left its file. It changes nothing."""
+        for file in self._state.due_files():
+            if file.path == STANDARD_INPUT:  # which can be read only once
+                return True
+            met = (self._identify(file.id, piece) for piece in self._pieces(file))
+            changes = any(due.input and not _is_unchanged(due, stored) for due, stored in met)
+            changes = changes or (removals and any(line for _, line, _ in self._state.unmet(file.id)))
+            self._state.forget_meetings(file.id)
+            if changes:
+                return True
+        return False
 
-    def remove_gone_files(self, books: Bookkeeper) -> None:
-        """A file is gone if its PATH was listed in full without it. A share that is down loses nothing."""
-        folders = set(map(self._lister.absolute, self._whole_roots))
-        for file, place, root, has_results in self._ledger.unlisted_files():
-            looked_for = not has_results or not folders.isdisjoint(self._lister.absolute(place).parents)
-            if root in self._whole_roots or (looked_for and not self._lister.exists(place)):
-                books.settle(file)
-                self._ledger.remove_file(file)
+    def tasks(self, committer: Committer, failures: list[Failure]) -> Iterator[PlannedTask]:
+        """A task may be empty. `failures` are those of the listing."""
+        committer.hold(NO_FILE)
+        for failure in failures:
+            self._meet(committer, NO_FILE, Piece(failure.source, failure))
+        committer.release(NO_FILE)
+        for file in self._state.due_files():
+            committer.hold(file.id)
+            yield from self._read(committer, file)
+            committer.release(file.id)
+        yield self._task
 
-    def _read(self, books: Bookkeeper, file: DueFile, encoding: str | None) -> Iterator[Parcel]:
-        counted = 0
-        for piece in Cutter(file.source, file.size, encoding).pieces(lambda: self._open(file), file.size):
-            self._meet(books, file.id, piece)
-            if self._parcel.is_full:
+    def _read(self, committer: Committer, file: DueFile) -> Iterator[PlannedTask]:
+        counted, is_hashed = 0, file.path == STANDARD_INPUT
+        if file.path == STANDARD_INPUT:
+            committer.add_to(file.id)
+        for piece in self._pieces(file):
+            if not is_hashed and isinstance(item := piece.content, Item):
+                is_whole = not piece.member and item.line is None
+                digest = fingerprint(_bytes(item.data)) if is_whole else content_hash(file.path)
+                self._state.set_content(file.id, file.size, digest)
+                is_hashed = True
+            self._meet(committer, file.id, piece)
+            if self._task.is_full:
                 stream = self._stream
                 position = min(stream.tell(), file.size) if stream and not stream.closed else counted
-                self._parcel.advance += position - counted
+                self._task.advance += position - counted
                 counted = position
-                yield self._parcel
-                self._parcel = Parcel()
-        self._parcel.advance += file.size - counted
+                yield self._task
+                self._task = PlannedTask()
+        self._task.advance += file.size - counted
+        self.passed_over += self._cutter.passed_over
+
+    def _pieces(self, file: DueFile) -> Iterator[Piece]:
+        self._cutter = Cutter(file.source, file.size, self._encoding)
+        return self._cutter.pieces(lambda: self._open(file), file.size)
 
     def _open(self, file: DueFile) -> "BinaryIO | nullcontext[BinaryIO]":
         self._stream = None
-        if file.source == STANDARD_INPUT:
+        if file.path == STANDARD_INPUT:
             return nullcontext(sys.stdin.buffer)
-        self._stream = Path(file.source).open("rb")  # noqa: SIM115
+        self._stream = Path(file.path).open("rb")  # noqa: SIM115
         return self._stream
 
-    def _meet(self, books: Bookkeeper, file: int, piece: Piece) -> None:
-        content, name = piece.content, _bytes(piece.member)
-        digest = fingerprint(_bytes(content.data)) if isinstance(content, Item) else None
-        if isinstance(content, Item) and content.line:
-            # Not the line's number, or an insertion would change every document below it.
-            name += b"\0" + (_id_of(content.data) or b"=" + (digest or b""))
-        key, done = self._ledger.meet(file, fingerprint(name))
-        self._parcel.met += 1
-        if done is not None and done == digest:
-            return
-        books.hold(file)
-        ticket = Ticket(key, digest, done is not None)
+    def _identify(self, file: int, piece: Piece) -> tuple[DueDocument, Stored]:
+        content, name, digest = piece.content, _bytes(piece.member), None
+        ways = accumulate(b"!" + each for each in name.split(b"!")[1:])
+        members = b"".join(map(fingerprint, ways))
         if isinstance(content, Failure):
-            books.enter(ticket, content)
+            name += b"\0!"  # a key of its own, so that an earlier result of the member stays
         else:
-            self._parcel.items.append(content)
-            self._parcel.tickets.append(ticket)
-            self._parcel.size += len(content.data)
+            digest = fingerprint(_bytes(content.data))
+            if self._stream is None:  # standard input has no names: another text is another document
+                name += b"\0=" + digest
+            elif content.line:
+                # Not the line's number, or an insertion would change every document below it.
+                name += b"\0" + (_id_of(content.data) or b"=" + digest)
+        key, stored = self._state.meet(file, fingerprint(name))
+        may_hide_others = file != NO_FILE and not piece.is_whole_line
+        return DueDocument(key, digest, members, bool(stored.line), may_hide_others), stored
+
+    def _meet(self, committer: Committer, file: int, piece: Piece) -> None:
+        document, stored = self._identify(file, piece)
+        self._task.met += 1
+        if stored.line and _is_unchanged(document, stored):
+            return
+        committer.hold(file)
+        if isinstance(piece.content, Failure):
+            committer.add(document, piece.content)
+        elif not self.retries and stored.failure and _is_unchanged(document, stored):
+            committer.add(document, Failure(**json.loads(stored.failure)))
+        else:
+            self._task.items.append(piece.content)
+            self._task.documents.append(document)
+            self._task.size += len(piece.content.data)
+
+
+def unseen_folders(absentees: list[Absentee], places: Places) -> list[Failure]:
+    """A failure for each folder that is gone or empty, unless the listing has one for it."""
+    counts: Counter[str] = Counter()
+    for file, is_gone, explained in absentees:
+        if not is_gone and not explained:
+            above = parents(file.place)
+            visible = next((at for at, folder in enumerate(above) if places.has_files(folder)), 1)
+            counts[above[max(visible - 1, 0)]] += file.results
+    return [
+        Failure(folder, "missing", Message("missing.unseen", count=count)) for folder, count in counts.items()
+    ]
+
+
+def _is_unchanged(document: DueDocument, stored: Stored) -> bool:
+    return stored.input == document.input and bool(stored.line or stored.failure)
 
 
 def _id_of(line: bytes | str) -> bytes | None:

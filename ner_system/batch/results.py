@@ -1,4 +1,4 @@
-"""Reads entities.jsonl back, for the other output formats."""
+"""Reads a folder's entities.jsonl and errors.jsonl back."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,6 +6,12 @@ from pathlib import Path
 from ner_system.audit.encoding import from_json
 from ner_system.document import Document, Notice
 from ner_system.entities import Entity, Extraction, Rejected
+from ner_system.readers import Failure
+
+
+def read_failures(path: Path) -> Iterator[Failure]:
+    with path.open("rb") as lines:
+        yield from (Failure(**from_json(line)) for line in lines)
 
 
 def read_results(path: Path) -> Iterator[Extraction]:

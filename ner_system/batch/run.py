@@ -1,173 +1,205 @@
-"""One `nersys batch` command, from listing the inputs to the last commit."""
+"""One batch, from listing the inputs to the last commit."""
 
-import queue
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import replace
+from threading import Event
+from typing import TYPE_CHECKING
 
-from ner_system.batch.blueprint import Blueprint
-from ner_system.batch.bookkeeper import Bookkeeper
-from ner_system.batch.crew import Crew, Worker
+from ner_system.batch.checks import check_outputs, check_restart, formats_to_clear
+from ner_system.batch.committer import Committer
+from ner_system.batch.dispatch import dispatch
+from ner_system.batch.executors import Executor, LocalExecutor
 from ner_system.batch.folder import Folder, open_folder
-from ner_system.batch.messages import Description, Options, Outcome, Task
-from ner_system.batch.pins import check_pins, make_pins
-from ner_system.batch.planner import TASK_BYTES, Parcel, Planner
-from ner_system.batch.pools import LocalPool, Pool, usable_cores
-from ner_system.batch.progress import Progress, Tally
+from ner_system.batch.job import Job, Listener, Summary, Tally
+from ner_system.batch.listing import Listing
+from ner_system.batch.matching import absentees, match_files
+from ner_system.batch.places import Places
+from ner_system.batch.planner import TASK_BYTES, Planner, unseen_folders
+from ner_system.batch.settings import Settings, is_other_release, make_settings, refuse_changes
+from ner_system.batch.tasks import Item, PipelineFacts, Task
 from ner_system.errors import NersysError
+from ner_system.loading import PipelineSpec
+from ner_system.masking import mask_text
+from ner_system.messages import Message
+from ner_system.store.dictionaries.snapshot import current_revision
+from ner_system.version import VERSION
+from ner_system.workers.pool import usable_cores
 
 if TYPE_CHECKING:
     from ner_system.audit.recorder import Recorder
     from ner_system.store.database import Database
 
-# What waits for each worker: enough to outlast a commit, and a bound on memory.
-_TASKS_AHEAD, _BYTES_AHEAD = 8, 16 << 20
+
+def run_batch(job: Job, listener: Listener | None = None, cancel: Event | None = None) -> Summary:
+    """Runs the job, or resumes it. It prints nothing and handles no signal, so any thread may call it.
+
+    Once `cancel` is set, it commits what is done and raises a NersysError with the code `cancelled`.
+    """
+    try:
+        with open_folder(job.out) as folder:
+            return _Run(job, folder, listener or Listener(), cancel or Event()).run()
+    except NersysError as error:
+        if job.options.mask:
+            raise error.of(mask_text(error.message), error.code) from None
+        raise
 
 
-@dataclass(frozen=True)
-class Job:
-    paths: Sequence[str]
-    out: Path
-    format: str
-    workers: int | None
-    scheduler: str | None
-    timeout: float
-    restart: bool
-    options: Options
-    choose_labels: Callable[[list[str]], set[str] | None]  # only a worker knows the valid ones
-    pipeline: dict[str, Any]  # the keywords of `ner_system.load`
-
-
-class Summary(NamedTuple):
-    tally: Tally
-    run: int | None
-    exports: list[Path]
-
-
-def run_batch(job: Job) -> Summary:
-    progress = Progress()
-    with open_folder(job.out, job.restart) as folder, ExitStack() as stack:
-        planner = Planner(folder, job.paths)
-        with closing(_start_pool(job, folder, progress)) as pool:
-            described = pool.describe()
-            database = stack.enter_context(_open_database(job)) if job.options.record else None
-            description = described.result()
-            options = replace(job.options, labels=job.choose_labels(description.labels))
-            recorder = _begin(job, folder, description, options, database)
-            if recorder:
-                stack.enter_context(recorder)
-            if missing := folder.prepare():
-                progress.say(f"{folder.entities} lacks {missing:,} of its lines. They are due again.")
-            books = Bookkeeper(folder, recorder, progress)
-            try:
-                progress.start(folder.ledger.due_size()[1])
-                _dispatch(planner.parcels(books, options.encoding), options, pool, books, progress)
-                planner.remove_gone_files(books)
-                books.commit()
-            except BaseException:
-                with suppress(Exception):  # the first error is the one to show
-                    folder.ledger.rollback()
-                    folder.write_errors()
-                raise
-            finally:
-                progress.stop()
-        progress.tally.skipped = folder.ledger.listed_results() - progress.tally.done
-        exports = folder.finish(job.format, options.text, options.rejected)
-    return Summary(progress.tally, recorder.run if recorder else None, exports)
-
-
-def _start_pool(job: Job, folder: Folder, progress: Progress) -> Pool:
+def start_executor(job: Job, spec: PipelineSpec, due_bytes: int) -> Executor:
     if job.scheduler is not None:
-        from ner_system.batch.cluster import ClusterPool
+        from ner_system.batch.cluster import ClusterExecutor
 
-        return ClusterPool(job.scheduler, _blueprint(job, folder, progress), job.timeout)
+        return ClusterExecutor(job.scheduler, spec, job.timeout)
     workers = job.workers or usable_cores()
-    # These import their libraries while we ask the database. More are started when there is work for them.
-    started = [Worker() for _ in range(min(workers, 1 + folder.ledger.due_size()[1] // TASK_BYTES))]
-    return LocalPool(Crew(_blueprint(job, folder, progress), job.timeout, started), workers)
+    return LocalExecutor(spec, job.timeout, workers, early=min(workers, 1 + due_bytes // TASK_BYTES))
 
 
-def _blueprint(job: Job, folder: Folder, progress: Progress) -> Blueprint:
-    """Analysts edit dictionaries every day, so an edit does not stop a folder from resuming."""
-    from ner_system.store.dictionaries.snapshot import current_revision
+class _Run:
+    def __init__(self, job: Job, folder: Folder, listener: Listener, cancel: Event) -> None:
+        self._job, self._folder, self._state = job, folder, folder.state
+        self._listener, self._cancel = listener, cancel
+        self._before: Settings | None = None if job.restart else self._state.note("settings")
+        self._listing = Listing(folder, job.paths, job.base)
+        self._planner = Planner(self._state, job.options.encoding)
+        if not self._state.note("settings"):
+            self._state.set_note("hashed_names", job.options.mask)
+        self._match_files()
 
-    revision = current_revision(job.pipeline["db"])
-    pins = None if job.restart else folder.ledger.note("pins")
-    if pins and (pinned := int(pins["dictionaries"])) < revision:
-        progress.say(
-            f"Warning: the dictionaries have changed, to revision {revision}. {folder.path} stays at "
-            f"revision {pinned}, so as not to mix versions. To apply the changes to all, pass --restart."
-        )
-        revision = pinned
-    return Blueprint(revision=revision, **job.pipeline)
-
-
-def _open_database(job: Job) -> "Database":
-    from ner_system.store.database import open_database
-
-    return open_database(job.pipeline["db"])
-
-
-def _begin(
-    job: Job, folder: Folder, description: Description, options: Options, database: "Database | None"
-) -> "Recorder | None":
-    """Pins a new folder, or checks that this command may go on with an old one."""
-    ledger, pins, recorder = folder.ledger, make_pins(description, options), None
-    before = None if job.restart else ledger.note("pins")
-    if before:
-        check_pins(folder.path, before, pins)
-    if database:
-        from ner_system.audit.recorder import Recorder
-
-        if not before:
-            recorder = Recorder.begin(database, description.provenance, "batch")
-        elif not (recorder := Recorder.resume(database, *ledger.note("run"))):
-            raise NersysError(
-                f"The results in {folder.path} are not recorded in {database.name}. "
-                "Pass the --db that they were made with, or --restart to do every document again.",
-                "other_database",
+    def run(self) -> Summary:
+        """Nothing in the folder changes until every check has passed."""
+        job, folder = self._job, self._folder
+        if job.restart and self._state.note("settings"):
+            check_restart(job, self._listing, self._absentees)
+        check_outputs(job, folder, not self._before, self._will_change)
+        with ExitStack() as stack:
+            with closing(start_executor(job, self._spec(), self._due_bytes())) as executor:
+                loading = executor.facts()
+                database = stack.enter_context(self._open_database()) if job.options.record else None
+                facts = loading.result()
+                if job.choose_labels:
+                    labels = job.choose_labels(facts.labels)
+                    self._job = job = replace(job, options=replace(job.options, labels=labels))
+                self._settings = make_settings(facts, job.options)
+                self._check_settings()
+                recorder = self._begin(database, facts)
+                if recorder:
+                    stack.enter_context(recorder)
+                self._mend(recorder)
+                tally = self._work(executor, facts, recorder)
+            exports = folder.finish(
+                job.format, job.force, text=job.options.text, rejected=job.options.rejected
             )
-    if not before:
-        folder.clear()
-        ledger.set_note("pins", pins)
-        ledger.set_note("run", recorder and [recorder.run, recorder.opening])
-    ledger.commit()  # with the files' ids, which the audit trail's keys hold
-    return recorder
+        return Summary(tally, recorder.run if recorder else None, exports)
 
+    def _match_files(self) -> None:
+        self._places = Places(bool(self._state.note("hashed_names")))
+        match_files(self._state, self._places, self._folder.path)
+        self._absentees = list(absentees(self._state, self._places, self._listing.roots, self._job.prune))
+        if self._before and self._before["nersys"] == VERSION:  # another release's lines keep their names
+            self._state.redo_renamed()
 
-def _dispatch(
-    parcels: Iterator[Parcel], options: Options, pool: Pool, books: Bookkeeper, progress: Progress
-) -> None:
-    running: dict[Future[list[Outcome]], Parcel] = {}
-    finished: queue.SimpleQueue[Future[list[Outcome]]] = queue.SimpleQueue()
-    size, staffed, more = 0, True, True
-    while more or running:
-        workers = pool.size()
-        if running and staffed and not workers:
-            progress.say("Waiting for a Dask worker to join.")
-        staffed = bool(workers) or not running
-        ahead = len(running) / max(workers, 1)
-        has_room = ahead < 1 or (ahead < _TASKS_AHEAD and size < _BYTES_AHEAD * workers)
-        if more and has_room:
-            if (parcel := next(parcels, None)) is None:
-                more = False
-            elif parcel.items:
-                future = pool.submit(Task(options, parcel.items))
-                running[future] = parcel
-                size += parcel.size
-                future.add_done_callback(finished.put)
-            else:
-                progress.advance(parcel.advance)
-            if finished.empty():
-                continue
-        with suppress(queue.Empty):
-            future = finished.get(timeout=0.25)  # without a limit, Windows would not pass Ctrl-C on
-            parcel = running.pop(future)
-            size -= parcel.size
-            for ticket, outcome in zip(parcel.tickets, future.result(), strict=True):
-                books.enter(ticket, outcome)
-            progress.advance(parcel.advance)
-        books.commit_if_due()
+    def _will_change(self) -> bool:
+        is_any_gone = any(each.is_gone and each.file.results for each in self._absentees)
+        return is_any_gone or self._planner.foresee(removals=True)
+
+    def _due_bytes(self) -> int:
+        return self._state.due_bytes() if self._before else self._state.listed_bytes()
+
+    def _spec(self) -> PipelineSpec:
+        """Analysts edit dictionaries every day, so an edit does not stop a folder from resuming."""
+        revision = current_revision(self._job.pipeline.db)
+        if self._before and (kept := int(self._before["dictionaries"])) < revision:
+            self._notify("batch_notice.dictionaries", path=str(self._folder.path), kept=kept, now=revision)
+            revision = kept
+        return replace(self._job.pipeline, revision=revision)
+
+    def _open_database(self) -> "Database":
+        from ner_system.store.database import open_database
+
+        return open_database(self._job.pipeline.db)
+
+    def _check_settings(self) -> None:
+        before, now = self._before, self._settings
+        if before and is_other_release(before, now) and not self._planner.foresee(removals=False):
+            self._planner.retries = False
+            self._notify("batch_notice.other_release", path=str(self._folder.path), release=before["nersys"])
+        elif before:
+            refuse_changes(self._folder.path, before, now)
+
+    def _begin(self, database: "Database | None", facts: PipelineFacts) -> "Recorder | None":
+        job, folder, recorder = self._job, self._folder, None
+        if database:
+            from ner_system.batch.recording import begin_run, resume_run
+
+            recorder = resume_run(folder, database) if self._before else None
+            if self._before and not recorder:
+                refuse_changes(folder.path, self._before, self._settings)
+        if job.options.mask and not self._before:
+            folder.edited.unlink(missing_ok=True)
+        elif count := folder.save_edited_lines():
+            self._notify(
+                "batch_notice.edited", count=count, path=str(folder.entities), kept=str(folder.edited)
+            )
+        if not self._before:
+            folder.end_run(is_replaced=self._covers_earlier_inputs())
+            self._state.set_note("settings", self._settings)
+            self._state.set_note("hashed_names", job.options.mask)
+            folder.clear(formats_to_clear(job, folder))
+            self._match_files()
+        self._state.commit()  # with the files' ids, which the audit trail's keys hold
+        return recorder or (begin_run(job, folder, database, facts) if database else None)
+
+    def _covers_earlier_inputs(self) -> bool:
+        """After `batch 2019`, a restart with `2020` must not hide 2019's documents in the audit trail."""
+        looked_for = {each.file.id for each in self._absentees}
+        others = [each for each in self._state.unlisted() if each.results and each.id not in looked_for]
+        overlaps = bool(looked_for or self._state.listed_results())
+        return overlaps and not any(self._places.find(each.place) for each in others)
+
+    def _mend(self, recorder: "Recorder | None") -> None:
+        """Makes due whatever entities.jsonl or the audit trail has lost."""
+        if missing := self._folder.prepare():
+            self._notify("batch_notice.lines_missing", path=str(self._folder.entities), count=missing)
+        if recorder:
+            from ner_system.batch.recording import reconcile
+
+            self._listener.on_run(recorder.run)
+            recorder.on_purged = lambda _, message: self._listener.on_notice(message)
+            if self._before and (lacking := reconcile(self._folder, recorder)):
+                self._notify("batch_notice.unrecorded", count=lacking)
+
+    def _work(self, executor: Executor, facts: PipelineFacts, recorder: "Recorder | None") -> Tally:
+        job, state = self._job, self._state
+        committer = Committer(job, self._folder, recorder, self._listener)
+        tally = committer.tally
+
+        def make_task(items: list[Item]) -> Task:
+            if self._before:  # lost lines may be due in a folder of another release
+                refuse_changes(job.out, self._before, self._settings)
+            return Task(job.options, facts.versions, items)
+
+        try:
+            tally.bytes_due = state.due_bytes()
+            self._listener.on_progress(tally)
+            failures = [*self._listing.failures, *unseen_folders(self._absentees, self._places)]
+            planned = self._planner.tasks(committer, failures)
+            dispatch(planned, make_task, executor, committer, self._listener, self._cancel)
+            tally.skipped = state.listed_results() - tally.done - tally.kept
+            for file, is_gone, _ in self._absentees:
+                if is_gone:
+                    committer.end_file(file.id)
+                    state.remove_file(file.id)
+                else:
+                    tally.kept += file.results
+            committer.commit()
+        except BaseException:
+            with suppress(Exception):  # the first error is the one to show
+                state.rollback()
+                self._folder.write_errors()
+            raise
+        tally.passed_over = len(self._listing.passed_over) + self._planner.passed_over
+        tally.unrecorded = state.count_to_redo() if recorder else 0
+        return tally
+
+    def _notify(self, key: str, **parameters: object) -> None:
+        message = Message(key, **parameters)
+        self._listener.on_notice(mask_text(message) if self._job.options.mask else message)

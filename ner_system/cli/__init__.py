@@ -26,6 +26,14 @@ COMMANDS = {
 }
 
 
+def discard_closed_pipes() -> None:
+    """The reader of a pipe has had enough. Python would complain again, at the latest as it exits."""
+    closed = os.fstat(sys.stdout.fileno())
+    for stream in (sys.stdout, sys.stderr):
+        if os.path.samestat(closed, os.fstat(stream.fileno())):  # as with 2>&1
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -43,8 +51,7 @@ class Commands(click.Group):
             shown.exit_code = 2 if error.code == "output_is_input" else 1  # 2 is for a wrong call
             raise shown from error
         except BrokenPipeError:
-            # The reader of a pipe has had enough. Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_closed_pipes()
             ctx.exit(0)
         except OSError as error:
             cause = error.strerror or str(error)
@@ -66,4 +73,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    nersys(prog_name="nersys")
+    # On Windows, click would turn pa$$word into pa$word, and 年报[1].txt into 年报1.txt.
+    nersys(prog_name="nersys", windows_expand_args=False)

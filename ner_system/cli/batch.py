@@ -1,6 +1,7 @@
 """nersys batch"""
 
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +9,11 @@ import click
 
 from ner_system import writers
 from ner_system.cli.inputs import chosen_labels, content_options, encoding_option
-from ner_system.cli.options import pipeline_options
+from ner_system.cli.options import force_option, pipeline_options
 from ner_system.writers.table import printable
 
 if TYPE_CHECKING:
-    from ner_system.batch.run import Summary
+    from ner_system.batch.job import Summary
 
 _INTERRUPTED = 130
 
@@ -37,6 +38,8 @@ _INTERRUPTED = 130
     help="Give a document up after this long. Default: 300.",
 )
 @click.option("--restart", is_flag=True, help="Discard DIR's results and do every document again.")
+@click.option("--prune", is_flag=True, help="Remove the results of inputs that cannot be seen.")
+@force_option
 @click.option(
     "--format",
     type=click.Choice(writers.FORMATS, case_sensitive=False),
@@ -54,6 +57,8 @@ def command(
     scheduler: str | None,
     timeout: float,
     restart: bool,
+    prune: bool,
+    force: bool,
     format: str,
     labels: str | None,
     rejected: bool,
@@ -71,27 +76,33 @@ def command(
     \b
     Example: nersys batch filings/ 2019.zip --out results/ --format csv
     """
-    from ner_system.batch.messages import Options
-    from ner_system.batch.run import Job, run_batch
+    from ner_system.batch.job import Job, Options
+    from ner_system.batch.run import run_batch
+    from ner_system.cli.batch_progress import Progress
+    from ner_system.loading import PipelineSpec
+    from ner_system.masking import mask_text
 
     if workers and scheduler:
         click.echo("Warning: --workers has no effect with --scheduler: every Dask thread works.", err=True)
     started = time.monotonic()
     options = Options(None, rejected, not no_text, mask, record, encoding)
     job = Job(
-        *(paths, out, format, workers, scheduler, timeout, restart, options),
+        *(paths, out, PipelineSpec(**pipeline), options, format, workers, scheduler, timeout),
+        restart=restart,
+        force=force,
+        prune=prune,
         choose_labels=lambda known: chosen_labels(labels, known),
-        pipeline=pipeline,
     )
     try:
-        summary = run_batch(job)
+        with closing(Progress()) as progress:
+            summary = run_batch(job, progress)
     except KeyboardInterrupt:
         without = ", without --restart," if restart else ""
         click.echo(f"\nInterrupted. Run the same command again{without} to resume.", err=True)
         raise click.exceptions.Exit(_INTERRUPTED) from None
     for line in _summarise(summary, out, time.monotonic() - started):
-        click.echo(printable(line), err=True)
-    if summary.tally.failed:
+        click.echo(printable(mask_text(line) if mask else line), err=True)
+    if not summary.tally.is_clean:
         raise click.exceptions.Exit(1)
 
 
@@ -99,7 +110,23 @@ def _summarise(summary: "Summary", out: Path, seconds: float) -> list[str]:
     from ner_system.batch.folder import ENTITIES, ERRORS
 
     tally = summary.tally
-    lines = [f"Documents: {tally}, in {seconds:,.1f} s."]
+    counts = f"{tally.done:,} done, {tally.skipped + tally.passed_over:,} skipped, {tally.failed:,} failed"
+    removed = f", {tally.removed:,} removed" if tally.removed else ""
+    lines = [f"Documents: {counts}{removed}, in {seconds:,.1f} s."]
+    if tally.passed_over:
+        lines.append(
+            f"Of those skipped, {tally.passed_over:,} passed over: hidden or system files and folders, "
+            "or another batch's results. Name a hidden file to read it."
+        )
+    if tally.kept:
+        lines.append(
+            f"Earlier results kept, though their inputs cannot be seen: {tally.kept:,}. "
+            "If those are gone for good, pass --prune."
+        )
+    if tally.unrecorded:
+        lines.append(
+            f"Results that the audit trail lacks: {tally.unrecorded:,}. Name their inputs to record them."
+        )
     if tally.done:
         lines.append(f"Entities found: {tally.entities:,}. Documents with warnings: {tally.warned:,}.")
     lines.append(f"Results: {', '.join(map(str, [out / ENTITIES, *summary.exports]))}")

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ner_system import writers
+from ner_system.cli import discard_closed_pipes
 from ner_system.cli.inputs import Inputs, chosen_labels, content_options, encoding_option
-from ner_system.cli.options import choose_format, force_option, pipeline_options
+from ner_system.cli.options import choose_format, expand_patterns, force_option, pipeline_options
 from ner_system.entities import Extraction
-
-if TYPE_CHECKING:
-    from ner_system.audit.recorder import Recorder
-    from ner_system.pipeline import Pipeline
 
 
 @click.command("extract")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, callback=expand_patterns)
 @click.option(
     "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write here, not to the screen."
 )
@@ -61,34 +59,24 @@ def command(
     output = Output(out, force=force, inputs=[*files, options["model"], options["rules"]], db=options["db"])
     pipeline = load(**options)
     wanted = chosen_labels(labels, pipeline.labels)
-    inputs = Inputs(files, encoding)
+    inputs = Inputs(files, encoding, mask)
+    extractions: Iterator[Extraction] = inputs.map(pipeline.run)
     with ExitStack() as stack:
-        recorder = None
         if record:
-            from ner_system.audit.recorder import Recorder
+            from ner_system.cli.extract_recording import recorded
 
-            recorder = stack.enter_context(Recorder.start(options["db"], pipeline, "extract"))
-            inputs.on_failure = recorder.record_failure
-        shown = (inputs.warn(select(each, wanted, mask)) for each in _extract(inputs, pipeline, recorder))
-        first = next(shown, None)
-        # If no input could be read, an earlier result in OUT stays.
-        if first or not (out and inputs.failed):
-            everything = _prepend(first, shown)
-            with output.open() as stream:
-                writers.write_stream(stream, everything, format, text=not no_text, rejected=rejected)
-    if recorder:
-        click.echo(f"Recorded as run {recorder.run}.", err=True)
+            extractions = stack.enter_context(recorded(inputs, pipeline, options["db"], mask))
+        shown = (inputs.warn(select(each, wanted, mask)) for each in extractions)
+        first = list(islice(shown, 1))
+        try:
+            if first or not (out and inputs.failed):  # if no input could be read, an earlier result stays
+                with output.open() as stream:
+                    everything = chain(first, shown)
+                    writers.write_stream(stream, everything, format, text=not no_text, rejected=rejected)
+        except BrokenPipeError:
+            if not record:
+                raise
+            discard_closed_pipes()
+            for _ in extractions:  # `| head` has had enough, but the trail is to have every document
+                pass
     inputs.finish()
-
-
-def _extract(inputs: Inputs, pipeline: "Pipeline", recorder: "Recorder | None") -> Iterator[Extraction]:
-    for extraction in inputs.map(pipeline.run):
-        if recorder:
-            recorder.record(extraction)
-        yield extraction
-
-
-def _prepend(first: Extraction | None, rest: Iterator[Extraction]) -> Iterator[Extraction]:
-    if first:
-        yield first
-    yield from rest

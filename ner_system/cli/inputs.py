@@ -1,5 +1,6 @@
 """The files that a command was given. One that fails gets a line, and the others go on."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from ner_system.cli.options import mask_option, together
 from ner_system.document import Document
 from ner_system.entities import Extraction
 from ner_system.errors import InputError, NersysError
+from ner_system.messages import Message
 from ner_system.writers.table import printable
 
 Result = TypeVar("Result")
@@ -34,7 +36,7 @@ content_options = together(
 
 
 def chosen_labels(text: str | None, known: Sequence[str]) -> set[str] | None:
-    """What `--labels` asked for, in any letter case. A user's model or rules may add labels."""
+    """Parses `--labels`, in any letter case. A user's model or rules may add labels."""
     if text is None:
         return None
     chosen = set()
@@ -48,15 +50,25 @@ def chosen_labels(text: str | None, known: Sequence[str]) -> set[str] | None:
 
 
 class Inputs:
-    def __init__(self, files: Sequence[str], encoding: str | None) -> None:
-        self._files, self._encoding = files, encoding
-        self.failed = False
+    """A file that is named twice, by any path or link, is read once. With `mask`, messages are masked."""
+
+    def __init__(self, files: Sequence[str], encoding: str | None, mask: bool = False) -> None:
+        self._files, self._encoding, self._mask = files, encoding, mask
+        self.failed, self.skipped = False, 0
         self.on_failure: Callable[[str, str, str], object] | None = None
 
     def __iter__(self) -> Iterator[Document]:
         from ner_system.readers import read_path
 
+        first_names: dict[str, str] = {}
         for file in self._files:
+            real = file if file == "-" else os.path.normcase(os.path.realpath(file))
+            if real in first_names:
+                self.skipped += 1
+                if file != first_names[real]:
+                    self._say(f"Skipped {file}: it is the same file as {first_names[real]}.")
+                continue
+            first_names[real] = file
             try:
                 for document in read_path(file, encoding=self._encoding):
                     if isinstance(document, Document):
@@ -64,21 +76,23 @@ class Inputs:
                     else:
                         self.fail(*document)
             except InputError as error:
-                self.fail(file, error.code, str(error))
+                self.fail(file, error.code, error.message)
 
     def map(self, work: Callable[[Document], Result]) -> Iterator[Result]:
         for document in self:
             try:
                 result = work(document)
             except NersysError as error:
-                which = "" if document.id is None else f"id {document.id}: "
-                self.fail(document.source or "", error.code, f"{which}{error}")
+                message = error.message
+                if document.id is not None:
+                    message = Message("with_id", id=str(document.id), cause=message)
+                self.fail(document.source or "", error.code, message)
             else:
                 yield result
 
     def fail(self, source: str, code: str, message: str) -> None:
         self.failed = True
-        click.echo(printable(f"Error: {source}: {message}"), err=True)
+        self._say(f"Error: {source}: {message}")
         if self.on_failure:
             self.on_failure(source, code, message)
 
@@ -92,3 +106,8 @@ class Inputs:
     def finish(self) -> None:
         if self.failed:
             raise click.exceptions.Exit(1)
+
+    def _say(self, line: str) -> None:
+        from ner_system.masking import mask_text
+
+        click.echo(printable(mask_text(line) if self._mask else line), err=True)

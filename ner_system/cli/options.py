@@ -33,7 +33,7 @@ force_option = click.option(
 )
 mask_option = click.option("--mask", is_flag=True, help="Hide identity and phone numbers.")
 
-# These arrive as the keywords of `ner_system.load`.
+# These arrive as the keywords of `load` and `PipelineSpec`.
 pipeline_options = together(
     db_option,
     model_option,
@@ -70,6 +70,13 @@ def choose_format(format: str | None, out: Path | None, formats: Sequence[str], 
     if extension not in ("", "txt"):
         raise click.UsageError(f"No format goes by .{extension}. Pass --format {' | '.join(formats)}.")
     return plain
+
+
+def expand_patterns(context: click.Context, parameter: click.Parameter, names: Sequence[Any]) -> Any:
+    """The callback of an argument that takes several files. On Windows, no shell expands `*.pdf`."""
+    from ner_system.batch.globbing import expand
+
+    return tuple(type(name)(match) for name in names for match in expand([str(name)]))
 
 
 def pairs(text: str) -> dict[str, str]:

@@ -43,7 +43,7 @@ def command(**options: Any) -> None:
     Example: nersys serve --port 8000 --record
     """
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
-        raise missing_extra("web", "The workbench")
+        raise missing_extra("web", "nersys serve")
     from ner_system.web.server import serve
 
     serve(Settings(**options), lambda line: click.echo(line, err=True))

@@ -10,9 +10,9 @@ from starlette.types import ASGIApp
 from ner_system.version import VERSION
 from ner_system.web import api, pages
 from ner_system.web.failures import handle_failures
+from ner_system.web.job_queue import MAX_LONG_JOBS, MAX_SHORT_JOBS
 from ner_system.web.security import SecurityMiddleware
 from ner_system.web.service import Service
-from ner_system.web.workers import MAX_LONG_JOBS, MAX_SHORT_JOBS
 
 _OTHER_THREADS = 64
 

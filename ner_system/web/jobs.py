@@ -1,4 +1,4 @@
-"""What runs in a worker process. Each job takes the worker's pipeline first."""
+"""The server's jobs, which run in worker processes. Each takes the worker's pipeline first."""
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -75,10 +75,7 @@ def extract(
     """`recorded` is None unless the server records; then it holds the versions that have a run."""
     document = given if isinstance(given, Document) else _read(given)
     if len(document.text) > MAX_CHARACTERS:
-        raise InputError(
-            f"The text has more than {MAX_CHARACTERS:,} characters. Split it, or use nersys extract.",
-            "too_large",
-        )
+        raise InputError("too_large.served_text", limit=MAX_CHARACTERS)
     trace = pipeline.trace(document)
     if recorded is None:
         return Outcome(shape(trace), pipeline.versions)
@@ -124,13 +121,10 @@ def _read(upload: Upload) -> Document:
     try:
         found = list(islice(read_bytes(upload.data, upload.name, encoding=upload.encoding), 2))
         if len(found) > 1:
-            raise InputError(
-                "this file holds several documents. Send them one by one, or use nersys extract.",
-                "several_documents",
-            )
+            raise InputError("several_documents.upload")
         document = found[0] if found else Document("", source=upload.name)
         if not isinstance(document, Document):
-            raise InputError(document.message, document.code)
+            raise InputError.of(document.message, document.code)
     except InputError as error:
-        raise InputError(f"{upload.name}: {error}", error.code) from None
+        raise error.in_file(upload.name) from None
     return document

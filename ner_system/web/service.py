@@ -1,4 +1,4 @@
-"""What one running server holds: the database, the workers, and what visitors have open."""
+"""The state of a running server: the database, the workers, and the documents that users have open."""
 
 import secrets
 from collections.abc import Callable
@@ -12,10 +12,10 @@ from ner_system.store.status import latest_revision
 from ner_system.web import jobs
 from ner_system.web.accounts import has_accounts
 from ner_system.web.attempts import Attempts
+from ner_system.web.job_queue import JobQueue
 from ner_system.web.memory_cache import MemoryCache
 from ner_system.web.recording import ServerRecorder
 from ner_system.web.settings import Settings
-from ner_system.web.workers import Workers
 
 T = TypeVar("T")
 OPEN_CHARACTERS = 4_000_000
@@ -33,19 +33,15 @@ class Service:
             self.database = stack.enter_context(open_database(settings.db))
             self._has_had_accounts = False
             if not self.needs_account() and settings.exposed:
-                raise NersysError(
-                    "Other machines could reach this server, so it needs accounts. "
-                    "Add one first: nersys account add NAME --role analyst",
-                    "no_accounts",
-                )
-            self._workers = Workers(settings)
-            stack.callback(self._workers.close)
+                raise NersysError("no_accounts")
+            self._jobs = JobQueue(settings)
+            stack.callback(self._jobs.close)
             self.abilities = self.run(jobs.abilities)
-            self._trail = (
+            self._recorder = (
                 ServerRecorder(self.database, self.run(jobs.provenance)) if settings.record else None
             )
-            if self._trail:
-                stack.callback(self._trail.close)
+            if self._recorder:
+                stack.callback(self._recorder.close)
             self.close = stack.pop_all().close
 
     def needs_account(self) -> bool:
@@ -59,17 +55,17 @@ class Service:
             return latest_revision(querying(connection))
 
     def run(self, job: Callable[..., T], *arguments: Any, size: int = 0) -> T:
-        return self._workers.run(job, *arguments, revision=self.revision(), size=size)
+        return self._jobs.run(job, *arguments, revision=self.revision(), size=size)
 
     def extract(self, given: Document | jobs.Upload, shape: Callable[..., T]) -> tuple[T, int | None]:
-        """What `shape` makes of the extraction, and its record in the trail if the server records."""
-        trail = self._trail
+        """Returns `shape(trace)`, and the number of its audit record if the server records."""
+        recorder = self._recorder
         size = len(given.text if isinstance(given, Document) else given.data)
         try:
-            outcome = self.run(jobs.extract, given, shape, trail.versions if trail else None, size=size)
+            outcome = self.run(jobs.extract, given, shape, recorder.versions if recorder else None, size=size)
         except NersysError as error:
-            if trail and error.code != "busy":
+            if recorder and error.code != "busy":
                 source = given.source if isinstance(given, Document) else given.name
-                trail.record_failure(source or "-", error)
+                recorder.record_failure(source or "-", error)
             raise
-        return outcome.result, trail.record(outcome) if trail else None
+        return outcome.result, recorder.record(outcome) if recorder else None

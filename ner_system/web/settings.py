@@ -2,11 +2,14 @@
 
 import ipaddress
 from dataclasses import dataclass
-from pathlib import Path
+
+from ner_system.loading import PipelineSpec
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Settings(PipelineSpec):
+    """The pipeline that the server runs, and its own options."""
+
     host: str = "127.0.0.1"
     port: int = 8000
     allowed_hosts: tuple[str, ...] = ()
@@ -14,12 +17,6 @@ class Settings:
     workers: int = 3
     max_upload: int = 50  # MB
     time_limit: int = 300  # seconds
-    # The rest are the keywords of `ner_system.load`.
-    db: str | None = None
-    model: Path | None = None
-    rules: Path | None = None
-    shortcut: bool = True
-    min_confidence: float = 0.0
 
     @property
     def max_bytes(self) -> int:

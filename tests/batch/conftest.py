@@ -8,22 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from ner_system.audit.provenance import describe
 from ner_system.audit.runs import list_runs
-from ner_system.batch import run, worker
-from ner_system.batch.messages import Description
+from ner_system.batch import extracting, run
 from ner_system.store.database import open_database
 
 # Imported by every Python that a test starts. In a worker, certain words then do certain harm.
 _FAULTS = """
 import os, sys, time
 
-if "ner_system.batch.worker" in sys.orig_argv:
+if "ner_system.workers.main" in sys.orig_argv:
     from ner_system.pipeline import Pipeline
 
     def run(self, document, real=Pipeline.run):
         here = os.path.dirname(__file__)
-        open(f"{here}/parent-{os.getppid()}", "w").close()
         if "WAIT" in document.text and not os.path.exists(f"{here}/go"):
             open(f"{here}/waiting-{os.getpid()}", "w").close()
             while not os.path.exists(f"{here}/go"):
@@ -47,20 +44,20 @@ def done(value):
     return future
 
 
-class InlinePool:
+class InlineExecutor:
     """Does the work in this process, which spares most tests a worker's start."""
 
     def __init__(self, pipeline):
-        self.pipeline, self.description = pipeline, Description(pipeline.labels, describe(pipeline))
+        self.pipeline, self.known = pipeline, extracting.pipeline_facts(pipeline)
 
-    def describe(self):
-        return done(self.description)
+    def facts(self):
+        return done(self.known)
 
     def size(self):
         return 1
 
     def submit(self, task):
-        return done([worker.process(self.pipeline, task.options, item) for item in task.items])
+        return done(extracting.extract_task(self.pipeline, task))
 
     def close(self):
         pass
@@ -149,12 +146,12 @@ def desk(tmp_path, cli, monkeypatch):
 
 @pytest.fixture(scope="session")
 def inline_pool(pipeline):
-    return InlinePool(pipeline)
+    return InlineExecutor(pipeline)
 
 
 @pytest.fixture
 def inline(inline_pool, monkeypatch):
-    monkeypatch.setattr(run, "_start_pool", lambda *_: inline_pool)
+    monkeypatch.setattr(run, "start_executor", lambda *_: inline_pool)
 
 
 class Faults:
@@ -164,10 +161,6 @@ class Faults:
     def waiting(self):
         """The ids of the processes that hold a document with WAIT."""
         return [int(path.name.partition("-")[2]) for path in self.folder.glob("waiting-*")]
-
-    def parents(self):
-        """The ids of the processes whose workers have had a document."""
-        return {int(path.name.partition("-")[2]) for path in self.folder.glob("parent-*")}
 
     def go(self):
         (self.folder / "go").touch()

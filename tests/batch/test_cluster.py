@@ -44,7 +44,7 @@ def has_ended(pid):
 
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 def test_a_cluster_survives_a_killed_worker_and_gives_extracts_lines(desk, faults, dask, database_url):
-    texts = {number: desk.notice(number) for number in range(400)} | {250: "WAIT"}
+    texts = {number: desk.notice(number) for number in range(400)} | {50: "WAIT", 150: "WAIT"}
     desk.write_lines("a.jsonl", texts)
     desk.write("b.txt", "DIE")
     assert desk.cli("dict", "add", "film", "补助", "--mode", "always", "--db", database_url).exit_code == 0
@@ -54,22 +54,23 @@ def test_a_cluster_survives_a_killed_worker_and_gives_extracts_lines(desk, fault
         client.wait_for_workers(2, timeout=300)
 
     command = desk.start_batch("a.jsonl", "b.txt", "--scheduler", address, "--db", database_url)
-    ours = desk.wait_for(faults.waiting)[0]
-    (victim,) = (each for each in psutil.Process(ours).parents() if each.pid in workers)
+    # The first two tasks each stop at a document, so both Dask workers hold one until we say go.
+    desk.wait_for(lambda: len(faults.waiting()) == 2)
+    holders = {psutil.Process(each).ppid(): each for each in faults.waiting()}
+    assert set(holders) == set(workers)
+    victim, survivor = map(psutil.Process, workers)
     victim.kill()
-    desk.wait_for(lambda: has_ended(ours))
+    desk.wait_for(lambda: has_ended(holders[victim.pid]))
     faults.go()
     assert "400 done, 0 skipped, 1 failed" in command.communicate(timeout=300)[1]
 
-    assert faults.parents() == set(workers)
     assert desk.lines() == desk.extracted("a.jsonl", "--db", database_url)
     assert b'"WORK"' in desk.lines()[0]
     assert desk.codes() == [("b.txt", "crashed")]
     run = desk.last_run(database_url)
     assert (run.documents, run.failures, run.status) == (400, 1, "finished")
     assert desk.cli("audit", "verify", "--db", database_url).exit_code == 0
-    workers.remove(victim.pid)
-    desk.wait_for(lambda: not psutil.Process(workers[0]).children())
+    desk.wait_for(lambda: not survivor.children())
 
 
 def test_a_lost_scheduler_ends_the_command_and_the_folder_resumes_without_it(desk, dask):

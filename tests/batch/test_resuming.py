@@ -124,7 +124,7 @@ def test_a_damaged_results_file_is_mended(finished, damage, redone):
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 @pytest.mark.parametrize(
-    ("owner", "step"), [(Recorder, "write"), (folder.Folder, "append"), (BatchState, "end_roll_call")]
+    ("owner", "step"), [(Recorder, "write"), (folder.Folder, "append"), (BatchState, "end_comparing")]
 )
 def test_a_stop_after_each_step_of_a_commit(finished, monkeypatch, owner, step, error):
     def then_stop(*arguments, real=getattr(owner, step)):  # noqa: B008
@@ -185,19 +185,19 @@ def test_the_other_formats(desk, format):
 
 
 def test_a_second_command_on_a_busy_folder_is_refused(finished):
-    with folder.open_folder(finished.path / "out", restart=False):
+    with folder.open_folder(finished.path / "out"):
         assert "Another nersys batch" in finished.batch("in", "--restart", status=1)
     assert len(finished.lines()) == 2
 
 
 def test_folders_that_cannot_be_resumed_are_left_alone(finished):
-    ledger = finished.path / "out" / folder.LEDGER
-    with closing(sqlite3.connect(ledger)) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    assert "format 2" in finished.batch(status=1)
-    ledger.write_bytes(b"no database" * 100)
+    state = finished.path / "out" / folder.STATE
+    with closing(sqlite3.connect(state)) as connection:
+        connection.execute("PRAGMA user_version = 3")
+    assert "format 3" in finished.batch(status=1)
+    state.write_bytes(b"no database" * 100)
     assert "damaged" in finished.batch(status=1)
-    ledger.unlink()
-    assert "--restart to overwrite" in finished.batch(status=1)
+    state.unlink()
+    assert "--force to replace" in finished.batch("in", "--restart", status=1)
     assert len(finished.lines()) == 2
-    assert "2 done" in finished.batch("in", "--restart")
+    assert "2 done" in finished.batch("in", "--force")

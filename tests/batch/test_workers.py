@@ -4,14 +4,16 @@ import os
 import shutil
 import signal
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
 
-from ner_system.batch.blueprint import Blueprint
-from ner_system.batch.crew import Crew
-from ner_system.batch.messages import Item, Options, Task
+from ner_system.batch.executors import LocalExecutor
+from ner_system.batch.job import Options
+from ner_system.batch.tasks import Item, Task
 from ner_system.errors import NersysError
+from ner_system.loading import PipelineSpec
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals or resource limits")
 RULE = """
@@ -140,14 +142,13 @@ def test_changed_rules_are_refused_and_broken_ones_named(desk):
     assert [each["text"] for each in desk.records()[0]["entities"]] == ["工单1234"]
 
 
-def test_a_replacement_worker_with_other_rules_ends_the_run(desk, faults, pipeline):
+def test_a_replacement_worker_with_other_rules_ends_the_run(desk, faults):
     rules = desk.write("rules/ticket.toml", RULE)
-    crew = Crew(Blueprint(None, int(pipeline.lexicon.version), None, rules.parent, True, 0.0), 60)
-    crew.describe()
-    rules.write_text(RULE + "# edited", "utf-8")
-    with pytest.raises(NersysError, match="another version of: rules"):
-        crew.work(Task(Options(None, False, True, False, False, None), [Item("a.txt", b"DIE")]))
-    crew.close()
+    with closing(LocalExecutor(PipelineSpec(rules=rules.parent), 60, workers=1, early=1)) as executor:
+        versions = executor.facts().result().versions
+        rules.write_text(RULE + "# edited", "utf-8")
+        with pytest.raises(NersysError, match="another version of: rules"):
+            executor.submit(Task(Options(), versions, [Item("a.txt", b"DIE")])).result()
 
 
 def test_a_console_that_is_not_utf8(desk):

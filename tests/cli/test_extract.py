@@ -1,9 +1,15 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
+
+from ner_system.audit.runs import list_runs
+from ner_system.cli import main
+from ner_system.store.database import open_database
 
 TEXT = "杭州砚泊科技股份有限公司董事长王建国先生于2024年3月5日增持300万股，联系电话：0571-55550100。\n"
 
@@ -73,12 +79,61 @@ def test_neither_an_input_nor_an_earlier_result_is_overwritten_by_mistake(cli, n
     assert notice.read_bytes() == TEXT.encode()
 
 
-def test_a_closed_pipe_ends_quietly(notice):
-    command = [sys.executable, "-m", "ner_system", "extract", *[str(notice)] * 300, "--format", "jsonl"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+def read_one_line(*arguments, stderr=subprocess.PIPE):
+    """As `| head -1` does. Returns the standard error and the exit status."""
+    command = [sys.executable, "-m", "ner_system", "extract", *map(str, arguments), "--format", "jsonl"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr) as process:
         assert process.stdout.readline()
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        return process.stderr and process.stderr.read(), process.wait()
+
+
+@pytest.fixture
+def many(tmp_path):
+    """More results than a pipe holds."""
+    (path := tmp_path / "many.jsonl").write_text((json.dumps({"text": TEXT}) + "\n") * 100)
+    return path
+
+
+def last_run():
+    with open_database() as database:
+        run = list_runs(database)[0]
+    return run.documents, run.failures, run.status
+
+
+def test_a_closed_pipe_ends_quietly(many):
+    assert read_one_line(many) == (b"", 0)
+
+
+def test_a_closed_pipe_does_not_end_the_recording(many):
+    assert read_one_line(many, "absent", "--record", stderr=subprocess.STDOUT) == (None, 1)
+    assert last_run() == (100, 1, "finished")
+
+
+def test_recording_counts_as_a_batch_does(cli, notice, tmp_path):
+    line = json.dumps({"id": 1, "text": TEXT})
+    (lines := tmp_path / "a.jsonl").write_text("\n".join([line, "{broken", line, "[]"]))
+    (link := tmp_path / "link.txt").symlink_to(notice)
+    result = cli("extract", notice, f"{tmp_path}/./notice.txt", link, lines, "--record", "--format", "jsonl")
+    assert len(entities(result)) == 3
+    assert "3 done, 2 skipped, 2 failed" in result.stderr and "link.txt: it is the same" in result.stderr
+    assert last_run() == (3, 2, "finished")
+
+
+def test_mask_covers_the_names_in_errors(cli, tmp_path):
+    assert "***********.txt: no such" in cli("extract", tmp_path / "13812345678.txt", "--mask").stderr
+
+
+def test_on_windows_nersys_expands_patterns_and_nothing_else(tmp_path, monkeypatch, capsys):
+    names = ["pa$$word.md", "年报[1].md", "[临时]a.txt", "[临时]b.txt"]
+    for name in (*names, "年报1.md", "临a.txt"):
+        (tmp_path / name).write_text("5万元", "utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["nersys", "extract", *names[:2], "[临时]*.txt", "--format", "jsonl"])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert [json.loads(line)["source"] for line in capsys.readouterr().out.splitlines()] == names
 
 
 def test_explain_shows_words_route_and_decisions(cli, notice):

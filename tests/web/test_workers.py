@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -16,11 +15,11 @@ from ner_system.audit.runs import list_runs
 from ner_system.document import Document
 from ner_system.errors import NersysError
 from ner_system.store.database import open_database
-from ner_system.web import jobs, workers
+from ner_system.web import job_queue, jobs
 from ner_system.web.memory_cache import MemoryCache
 from ner_system.web.settings import Settings
 
-LONG = workers.SHORT_INPUT + 1
+LONG = job_queue.SHORT_INPUT + 1
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +32,8 @@ def odd_jobs():
 @pytest.fixture(scope="module")
 def pool(odd_jobs, new_database):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(workers, "MAX_LONG_JOBS", 2)
-        started = workers.Workers(Settings(db=new_database(), workers=2))
+        patch.setattr(job_queue, "MAX_LONG_JOBS", 2)
+        started = job_queue.JobQueue(Settings(db=new_database(), workers=2))
     yield started
     started.close()
 
@@ -75,8 +74,7 @@ def test_a_crashed_worker_is_replaced(pool, odd_jobs):
 
 def test_a_job_past_the_time_limit_is_ended(pool, odd_jobs, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        for worker in pool._all:
-            patch.setattr(worker, "_settings", replace(worker._settings, time_limit=1))
+        patch.setattr(pool, "time_limit", 1)
         assert code_of(pool.run, odd_jobs.wait_for, tmp_path / "started", tmp_path / "never") == "time_limit"
     assert pool.run(jobs.abilities, revision=1).rules
 

@@ -1,25 +1,15 @@
-"""What the command and its workers send each other."""
+"""The tasks that a batch sends its workers, and their outcomes."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from ner_system.batch.job import Options
+from ner_system.messages import Message
 from ner_system.readers import Failure
 
 if TYPE_CHECKING:
     from ner_system.audit.provenance import Provenance
     from ner_system.audit.rows import Pack
-
-
-@dataclass(frozen=True)
-class Options:
-    """What, beside the pipeline, decides a document's line."""
-
-    labels: set[str] | None
-    rejected: bool
-    text: bool
-    mask: bool
-    record: bool
-    encoding: str | None
 
 
 class Item(NamedTuple):
@@ -29,13 +19,17 @@ class Item(NamedTuple):
     data: bytes | str
     line: int | None = None  # its number, if it is a line of JSON Lines
 
-    def failure(self, code: str, message: str) -> Failure:
-        return Failure(self.source, code, message if self.line is None else f"line {self.line}: {message}")
+    def failure(self, message: str, code: str | None = None) -> Failure:
+        code = code or getattr(message, "code", "error")
+        if self.line is not None:
+            message = Message("in_line", line=self.line, cause=message)
+        return Failure(self.source, str(code), message)
 
 
 @dataclass(frozen=True)
 class Task:
     options: Options
+    versions: dict[str, str]  # a worker that loaded others refuses the task
     items: list[Item]
 
 
@@ -49,8 +43,9 @@ class Result(NamedTuple):
 Outcome = Result | Failure | None  # None for a blank line
 
 
-class Description(NamedTuple):
-    """What the command needs to know of the pipeline, which it does not load itself."""
+class PipelineFacts(NamedTuple):
+    """All that the command knows of the pipeline, which only its workers load."""
 
     labels: list[str]
+    versions: dict[str, str]
     provenance: "Provenance"
