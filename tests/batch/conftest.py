@@ -1,13 +1,19 @@
+import io
 import json
 import os
+import shutil
+import sqlite3
 import subprocess
 import sys
 import time
+import zipfile
 from concurrent.futures import Future
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from ner_system.audit.current import current_documents
 from ner_system.audit.runs import list_runs
 from ner_system.batch import extracting, run
 from ner_system.store.database import open_database
@@ -79,6 +85,14 @@ class Desk:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
+    def write_zip(self, name, texts):
+        """`texts` by member."""
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for member, text in texts.items():
+                archive.writestr(member, text)
+        return self.write(name, buffer.getvalue())
+
     def write_lines(self, name, texts):
         """`texts` by id."""
         records = ({"id": id, "text": text} for id, text in texts.items())
@@ -125,6 +139,13 @@ class Desk:
             return list_runs(database)[0]
 
     @staticmethod
+    def recorded(url=None):
+        """Like `texts`, from the documents that count in the audit trail."""
+        with open_database(url) as database, database.read() as connection:
+            found = [each.extraction for each in current_documents(connection)]
+        return sorted((each.source.replace("\\", "/"), each.text) for each in found)
+
+    @staticmethod
     def wait_for(condition):
         deadline = time.monotonic() + 300
         while not (value := condition()):
@@ -152,6 +173,19 @@ def inline_pool(pipeline):
 @pytest.fixture
 def inline(inline_pool, monkeypatch):
     monkeypatch.setattr(run, "start_executor", lambda *_: inline_pool)
+
+
+@pytest.fixture
+def own_database(sqlite_template, tmp_path_factory, monkeypatch):
+    """Gives the test a database of its own. Returns a function that backs it up or restores it."""
+    path = shutil.copy(sqlite_template, tmp_path_factory.mktemp("database"))
+    monkeypatch.setenv("NERSYS_DB", path)
+
+    def copy(source=path, target=path):
+        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+            old.backup(new)
+
+    return copy
 
 
 class Faults:

@@ -133,6 +133,7 @@ def test_zip_members(desk):
     ("name", "encoding"),
     [
         ("公告.txt", "gbk"),
+        ("朱镕基.txt", "gbk"),
         ("年报/万科Ａ2019年度报告.txt", "gbk"),
         ("關連交易公告.txt", "big5"),
         ("公告.txt", "utf-8"),
