@@ -41,7 +41,7 @@ def files():
     rows = (f"{word},ordinary,{note}" for word, note in zip(words(ROWS), words(ROWS), strict=True))
     yield "word, mode, note", "\n".join(["word,mode,note", *rows])
     rows = (f"{word},{number:06},{word}股份有限公司" for number, word in enumerate(words(ROWS), 700_000))
-    yield "word, code, full name", "\n".join(["word,code,full_name", *rows])
+    yield "word, code, full name", "\n".join(["word,stock_code,full_name", *rows])
 
 
 def seconds(database, action):

@@ -7,6 +7,7 @@ from ner_system.audit.current import current_documents
 from ner_system.audit.runs import opening_of
 from ner_system.entities import Entity, Extraction
 from ner_system.lexicon.entries import LABEL_OF
+from ner_system.masking import mask
 from ner_system.store.database import Database
 from ner_system.store.dictionaries.snapshot import load_lexicon
 from ner_system.text.folding import fold_keys, fold_text
@@ -22,7 +23,7 @@ class Suggestion:
     mentions: int
     documents: int
     confidence: float  # the mean
-    context: str  # of its first mention
+    context: str  # of its first mention, without identity and phone numbers
 
 
 def suggest(
@@ -38,11 +39,13 @@ def suggest(
     for extraction in _distinct_documents(database, run):
         names = [each for each in extraction.entities if _qualifies(each, dictionary, min_confidence)]
         in_document = set()
+        masked = ""
         for entity, folded in zip(names, fold_keys([each.text for each in names]), strict=True):
             key = (_DICTIONARY_OF[entity.label], folded)
             if key not in found:
-                sample = context(extraction.text, entity.start, entity.end)
-                found[key] = Suggestion(key[0], entity.text, 0, 0, 0.0, sample)
+                masked = masked or mask(extraction).text
+                sample = context(masked, entity.start, entity.end)
+                found[key] = Suggestion(key[0], masked[entity.start : entity.end], 0, 0, 0.0, sample)
             each = found[key]
             each.mentions += 1
             each.documents += key not in in_document

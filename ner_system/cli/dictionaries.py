@@ -17,10 +17,11 @@ from ner_system.cli.dictionary_common import (
     format_option,
     print_jsonl,
     print_table,
+    same_company_option,
     say,
 )
 from ner_system.cli.options import db_option
-from ner_system.store.database import open_database
+from ner_system.store.database import open_database, open_existing
 from ner_system.store.dictionaries import api as store
 
 COUNT = click.IntRange(0, 2**31 - 1)
@@ -44,8 +45,11 @@ def command() -> None:
 @click.option("--former-name", "former_names", metavar="NAME", multiple=True, help="Repeatable.")
 @click.option("--note", metavar="TEXT", help="Kept with the entry.")
 @click.option("--ambiguous", is_flag=True, help="Tag it only where the model agrees.")
+@same_company_option
 @change_options
-def add(dictionary: str, author: str, reason: str | None, db: str | None, **fields: Any) -> None:
+def add(
+    dictionary: str, author: str, reason: str | None, db: str | None, same_company: bool, **fields: Any
+) -> None:
     """Add a word, or change the given fields of its entry. An empty value clears a field.
 
     \b
@@ -53,7 +57,10 @@ def add(dictionary: str, author: str, reason: str | None, db: str | None, **fiel
     Example: nersys dict add person 董秘 --mode never --reason "A role, not a name"
     """
     database = open_database(db)
-    done = store.add_entry(database, dictionary, store.EntryInput(**fields), author=author, reason=reason)
+    given = store.EntryInput(**fields)
+    done = store.add_entry(
+        database, dictionary, given, author=author, reason=reason, same_company=same_company
+    )
     if done.revision is None:
         say(f"{done.record.word} is in {dictionary} already; nothing changed.")
     else:
@@ -65,15 +72,41 @@ def add(dictionary: str, author: str, reason: str | None, db: str | None, **fiel
 @dictionary_argument
 @click.argument("word")
 @change_options
-def remove(dictionary: str, word: str, author: str, reason: str | None, db: str | None) -> None:
+def detach(dictionary: str, word: str, db: str | None, **options: Any) -> None:
+    """Take a name away from the wrong company. It keeps its mode and note, and loses the full name and code.
+
+    \b
+    Example: nersys dict detach company 砚泊科技 --reason "Its code was mistyped"
+    """
+    database = open_database(db)
+    record = store.require_entry(database, dictionary, word)
+    given = store.EntryInput(record.word)
+    done = store.edit_entry(database, record.id, given, version=record.version, detach=True, **options)
+    if done.revision is None:
+        say(f"{record.word} belongs to no company; nothing changed.")
+    else:
+        _print_revision(store.get_revision(database, done.revision))
+
+
+@command.command()
+@dictionary_argument
+@click.argument("word")
+@click.option("--all-names", is_flag=True, help="Remove its full, short and former names too.")
+@change_options
+def remove(dictionary: str, word: str, db: str | None, **options: Any) -> None:
     """Remove a word. The model may still find it; to stop that, add it with --mode never.
 
     \b
     Example: nersys dict remove company 砚泊科技 --reason "Added by mistake"
     """
     database = open_database(db)
-    revision = store.remove_entry(database, dictionary, word, author=author, reason=reason)
+    revision = store.remove_entry(database, dictionary, word, **options)
     _print_revision(store.get_revision(database, revision))
+    if left := store.names_left(database, revision):
+        say("Its other names are still in force:")
+        for record in left:
+            say(f"{record.word}: {facts(record)}", indent=2)
+        say(f"To remove them too: nersys dict remove {left[0].dictionary} {left[0].word!r} --all-names")
 
 
 @command.command()
@@ -119,7 +152,8 @@ def list_entries(
     """
     dictionary, text = _dictionary_and_text(terms)
     limit = 50 if limit is None and format == "table" else limit
-    page = store.search(open_database(db), text, dictionary=dictionary, limit=limit, **filters)
+    database = open_existing(db) if filters["source"] == "user" else open_database(db)
+    page = store.search(database, text, dictionary=dictionary, limit=limit, **filters)
     if format == "jsonl":
         print_jsonl(record._asdict() for record in page.items)
         return
@@ -155,13 +189,13 @@ def stats(format: str, db: str | None) -> None:
 def history(
     terms: tuple[str, ...], revision: int | None, format: str, db: str | None, **filters: Any
 ) -> None:
-    """Show who changed what, when and why, newest first.
+    """Show who changed what, when and why, newest first. WORD may be part of a name, or a code.
 
     \b
     Example: nersys dict history company 砚泊科技
     """
     dictionary, word = _dictionary_and_text(terms)
-    database = open_database(db)
+    database = open_existing(db)
     if revision is None:
         page = store.history(database, word=word, dictionary=dictionary, **filters)
     elif terms or filters["author"]:
@@ -188,7 +222,7 @@ def revert(revision: int, db: str | None, **options: Any) -> None:
     \b
     Example: nersys dict revert 12 --reason "Imported the wrong file"
     """
-    database = open_database(db)
+    database = open_existing(db)
     done = store.revert(database, revision, **options)
     if done.revision is None:
         say("There is nothing left to undo.")
@@ -215,7 +249,7 @@ def suggest(format: str, db: str | None, **filters: Any) -> None:
 
     from ner_system.audit import suggestions
 
-    found = suggestions.suggest(open_database(db), **filters)
+    found = suggestions.suggest(open_existing(db), **filters)
     if format == "jsonl":
         print_jsonl(map(asdict, found))
     else:

@@ -7,8 +7,8 @@ import click
 
 from ner_system.cli.options import db_option, together
 from ner_system.lexicon.entries import DICTIONARIES
+from ner_system.outputs import Output
 from ner_system.store.dictionaries.records import MODES, Change, Record
-from ner_system.writers import open_output
 from ner_system.writers.jsonl import json_line
 from ner_system.writers.table import align, printable
 
@@ -31,6 +31,9 @@ change_options = together(
     db_option,
 )
 format_option = click.option("--format", type=click.Choice(["table", "jsonl"]), default="table")
+same_company_option = click.option(
+    "--same-company", is_flag=True, help="The company that has the code is this one, under another name."
+)
 entry_options = together(
     click.option("--mode", type=MODE, help="always forces the label; never vetoes it. Default: ordinary."),
     click.option("--full-name", metavar="NAME", help="The name that the word is short for."),
@@ -53,12 +56,12 @@ def print_table(header: str, rows: Iterable[Sequence[object]]) -> None:
 
 
 def print_jsonl(records: Iterable[object]) -> None:
-    with open_output(None) as stream:
+    with Output(None).open() as stream:
         stream.writelines(map(json_line, records))
 
 
 def facts(record: Record) -> str:
-    """What is set on an entry, in a few words."""
+    """Describes an entry's fields in a few words."""
     parts = [
         f"{record.kind} name" if record.kind != "name" else None,
         record.full_name if record.full_name != record.word else None,

@@ -18,10 +18,10 @@ from ner_system.web.service import Service
 
 API = "/api/v1"
 SESSION_COOKIE = "nersys_session"
-Right = Literal["extract", "edit", "audit"]
+Right = Literal["extract", "edit", "audit", "history"]  # history: to read that of the dictionaries
 RIGHTS_OF: dict[str, set[Right]] = {
-    "analyst": {"extract", "edit"},
-    "auditor": {"audit"},
+    "analyst": {"extract", "edit", "history"},
+    "auditor": {"audit", "history"},
     "client": {"extract"},
 }
 _SMALL_BODY = 1 << 16  # a form without a file, and the wrapping around one

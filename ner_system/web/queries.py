@@ -19,7 +19,7 @@ from ner_system.web.request_context import RequestContext, download
 Dictionary = Literal["common", "person", "place", "film", "company", "institution"]
 Mode = Literal["ordinary", "always", "never"]
 Source = Literal["seed", "user"]
-DictionaryFormat = Literal["csv", "tsv", "txt", "xlsx", "xls"]
+DictionaryFormat = Literal["csv", "tsv", "txt", "xlsx", "xls", "parquet"]
 Number = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
 Amount = Annotated[
     Decimal,
@@ -47,9 +47,9 @@ class EntryFilters(Filters):
 
 
 class HistoryFilters(Filters):
-    word: str | None = None
+    word: str | None = Field(None, description="Part of a word, a full name or a code.")
     dictionary: Dictionary | None = None
-    author: str | None = None
+    author: str | None = Field(None, description="A name, or else part of one.")
 
 
 class HitFilters(Filters):

@@ -50,13 +50,13 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_alike(form):
     parsed = parse_import("company", FORMS[form], "list.csv")
-    assert ([draft[:3] for draft in parsed.drafts], parsed.problems) == (EXPECTED, [])
+    assert ([given[:3] for given in parsed.inputs], parsed.problems) == (EXPECTED, [])
 
 
 def test_a_word_list_keeps_every_word():
     words = ["砚泊科技", "Chenghe Co., Ltd.", "NA", "名称", "*ST澄禾"]
     parsed = parse_import("company", "\n".join(["# 自选", *words, ""]).encode(), "list.txt")
-    assert [draft.word for draft in parsed.drafts] == words
+    assert [given.word for given in parsed.inputs] == words
 
 
 @pytest.mark.parametrize(
@@ -103,5 +103,5 @@ def test_an_unreadable_file_is_refused_with_its_cause(data, cause):
 
 def test_any_column_can_be_named():
     parsed = parse_import("person", "序号,董事\n1,欧阳澜\n".encode(), "list.csv", column="董事")
-    assert [draft.word for draft in parsed.drafts] == ["欧阳澜"]
-    assert parsed.notes == ["Columns not used: 序号."]
+    assert [given.word for given in parsed.inputs] == ["欧阳澜"]
+    assert parsed.sheets[0].notes == ["Columns not used: 序号."]

@@ -10,12 +10,17 @@ from types import SimpleNamespace
 import httpx
 import pytest
 import uvicorn
+from playwright.sync_api import expect, sync_playwright
 
 from ner_system.store.database import open_database
 from ner_system.web import accounts
 from ner_system.web.app import create_app, protected
 from ner_system.web.service import Service
 from ner_system.web.settings import Settings
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+PATIENCE = 60_000  # ms
+expect.set_options(timeout=PATIENCE)
 
 
 class Client(httpx.Client):
@@ -100,3 +105,32 @@ def client(server):
 @pytest.fixture
 def serving():
     return running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("there is no Chromium on PATH")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+        yield browser
+
+
+@pytest.fixture
+def new_page(browser, server):
+    """Fails the test on a script error, a breach of the content policy, or a request to another host."""
+    faults, contexts = [], []
+
+    def open_page(path="/", url=server.url, locale="en-GB", **options):
+        contexts.append(browser.new_context(base_url=url, locale=locale, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -6,17 +6,12 @@ import shutil
 from pathlib import Path
 
 import openpyxl
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ner_system.evaluation.corpora import read_corpus
 from ner_system.store.dictionaries import api as store
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 EXAMPLES = Path(__file__).parents[2] / "examples" / "filings"
-PATIENCE = 60_000  # ms
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no Chromium on PATH")
-expect.set_options(timeout=PATIENCE)
 
 SELECT = """words => {
   const nodes = document.createTreeWalker(document.getElementById("text"), NodeFilter.SHOW_TEXT);
@@ -30,33 +25,6 @@ DROP = """([name, text]) => {
   dataTransfer.items.add(new File([text], name));
   document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
-        yield browser
-
-
-@pytest.fixture
-def new_page(browser, server):
-    """Fails the test on a script error, a breach of the content policy, or a request to another host."""
-    faults, contexts = [], []
-
-    def open_page(path="/", url=server.url, locale="en-GB"):
-        contexts.append(browser.new_context(base_url=url, locale=locale))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
-        page.goto(path)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 def press(scope, name):
@@ -164,7 +132,7 @@ def test_two_people_editing_one_entry(new_page, server):
     second.get_by_label("备注").fill("second")
     leave_by(first, "Save")
     press(second, "保存")
-    expect(second.get_by_role("alert")).to_contain_text(re.compile("您的修改未保存.*first", re.DOTALL))
+    expect(second.get_by_role("alert")).to_contain_text(re.compile("您的修改尚未保存.*first", re.DOTALL))
     expect(second.get_by_label("备注")).to_have_value("second")
     assert [each.note for each in store.lookup(server.database, "岚屿生物")] == ["first"]
 

@@ -22,16 +22,19 @@ GET /corrections  GET /corrections/export  POST /corrections/remove
 GET /dictionaries  GET /dictionaries/export  GET /dictionaries/new  POST /dictionaries/entries
 GET /dictionaries/entries/{number}  POST /dictionaries/entries/{number}
 POST /dictionaries/entries/{number}/remove
-GET /dictionaries/history  GET /dictionaries/history/{number}  POST /dictionaries/history/{number}/revert
+POST /dictionaries/history/{number}/revert
 GET /dictionaries/import  POST /dictionaries/import
-GET /dictionaries/import/{key}  POST /dictionaries/import/{key}
+GET /dictionaries/import/{key}  POST /dictionaries/import/{key}  POST /dictionaries/import/{key}/preview
 GET /rules  POST /rules/try
 GET /api/v1/dictionaries  GET /api/v1/dictionaries/entries  POST /api/v1/dictionaries/entries
 GET /api/v1/dictionaries/entries/{id}  PATCH /api/v1/dictionaries/entries/{id}
 DELETE /api/v1/dictionaries/entries/{id}
-GET /api/v1/dictionaries/revisions  GET /api/v1/dictionaries/revisions/{revision}
 POST /api/v1/dictionaries/revisions/{revision}/revert
 GET /api/v1/dictionaries/{dictionary}/export  POST /api/v1/dictionaries/{dictionary}/import
+"""
+HISTORY = """
+GET /dictionaries/history  GET /dictionaries/history/{number}
+GET /api/v1/dictionaries/revisions  GET /api/v1/dictionaries/revisions/{revision}
 """
 AUDITING = """
 GET /audit  GET /audit/runs/{number}  GET /audit/hits  GET /audit/chart  GET /audit/export  GET /audit/report
@@ -45,8 +48,12 @@ def routes(listed):
     return re.findall(r"([A-Z]+) (\S+)", listed)
 
 
-GUARDED = routes(EXTRACTING + EDITING + AUDITING)
-ALLOWED = {"analyst": routes(EXTRACTING + EDITING), "auditor": routes(AUDITING), "client": routes(EXTRACTING)}
+GUARDED = routes(EXTRACTING + EDITING + HISTORY + AUDITING)
+ALLOWED = {
+    "analyst": routes(EXTRACTING + EDITING + HISTORY),
+    "auditor": routes(HISTORY + AUDITING),
+    "client": routes(EXTRACTING),
+}
 
 
 def call(client, method, path, form_token):
@@ -122,10 +129,10 @@ def test_an_open_document_is_its_owners_alone(signed_in):
 def test_pages_offer_only_what_the_role_may_do(signed_in):
     def menu(role):
         page = signed_in[role].get("/", follow_redirects=True).text
-        return re.findall(r'href="(/\w+)"', page.partition("<nav>")[2].partition("</nav>")[0])
+        return re.findall(r'href="(/[\w/]+)"', page.partition("<nav>")[2].partition("</nav>")[0])
 
     assert menu("analyst") == ["/documents", "/dictionaries", "/corrections", "/rules"]
-    assert (menu("auditor"), menu("client")) == (["/audit"], ["/documents"])
+    assert (menu("auditor"), menu("client")) == (["/audit", "/dictionaries/history"], ["/documents"])
     address = signed_in["client"].open_text("作价100万元。")
     panel = signed_in["client"].get(f"{address}/span?start=2&end=7", headers={"Nersys-Inline": "1"}).text
     assert "1000000 CNY" in panel and "<form" not in panel

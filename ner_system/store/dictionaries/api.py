@@ -16,18 +16,22 @@ from ner_system.store.dictionaries.editing import (
     plan_add,
     plan_remove,
     remove_entry,
+    require_entry,
 )
 from ner_system.store.dictionaries.exporting import EXPORT_FORMATS, export_dictionary
-from ner_system.store.dictionaries.history import get_revision, history
-from ner_system.store.dictionaries.importing.apply import BadRowsError, import_bytes, plan_import
-from ner_system.store.dictionaries.importing.parsing import parse_import
+from ner_system.store.dictionaries.history import entry_at, get_revision, history, names_left
+from ner_system.store.dictionaries.importing.apply import BadRowsError, ImportPlan, import_bytes, plan_import
+from ner_system.store.dictionaries.importing.headers import MAPPABLE
+from ner_system.store.dictionaries.importing.parsing import UnknownColumnsError, parse_import
 from ner_system.store.dictionaries.records import (
     KINDS,
     MODES,
     Change,
+    Column,
     ConflictError,
     Edited,
     EntryInput,
+    IdentityConflictError,
     ImportResult,
     Page,
     Problem,
@@ -40,40 +44,10 @@ from ner_system.store.dictionaries.reverting import revert
 from ner_system.store.dictionaries.search import behaviour, get_entry, lookup, other_names, search, stats
 
 __all__ = [
-    "EXPORT_FORMATS",
-    "KINDS",
-    "MODES",
-    "BadRowsError",
-    "Change",
-    "ConflictError",
-    "Database",
-    "Edited",
-    "EntryInput",
-    "ImportResult",
-    "Page",
-    "Plan",
-    "Problem",
-    "Record",
-    "Reverted",
-    "Revision",
-    "Stats",
-    "add_entry",
-    "behaviour",
-    "edit_entry",
-    "export_dictionary",
-    "get_entry",
-    "get_revision",
-    "history",
-    "import_bytes",
-    "lookup",
-    "open_database",
-    "other_names",
-    "parse_import",
-    "plan_add",
-    "plan_import",
-    "plan_remove",
-    "remove_entry",
-    "revert",
-    "search",
-    "stats",
+    "EXPORT_FORMATS", "KINDS", "MAPPABLE", "MODES", "BadRowsError", "Change", "Column", "ConflictError",
+    "Database", "Edited", "EntryInput", "IdentityConflictError", "ImportPlan", "ImportResult", "Page", "Plan",
+    "Problem", "Record", "Reverted", "Revision", "Stats", "UnknownColumnsError", "add_entry", "behaviour",
+    "edit_entry", "entry_at", "export_dictionary", "get_entry", "get_revision", "history", "import_bytes",
+    "lookup", "names_left", "open_database", "other_names", "parse_import", "plan_add", "plan_import",
+    "plan_remove", "remove_entry", "require_entry", "revert", "search", "stats",
 ]  # fmt: skip

@@ -16,7 +16,7 @@ import orjson
 
 from ner_system.lexicon.entries import Entry
 from ner_system.lexicon.snapshot import Lexicon, build_automaton
-from ner_system.locations import data_folder
+from ner_system.locations import data_folder, make_private_file, make_private_folder
 from ner_system.store.dictionaries.revisions import no_collection, read_revision
 from ner_system.store.status import Query
 from ner_system.text.folding import FOLDING_VERSION
@@ -87,11 +87,10 @@ def _save(path: Path, lexicon: Lexicon) -> None:
     )
     data = b"\0".join(sections)
     # Users' entries may be a list of clients, so the file is for its owner alone.
-    for folder in (path.parent.parent, path.parent):
-        folder.mkdir(0o700, parents=True, exist_ok=True)
+    make_private_folder(path.parent)
     partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
     try:
-        partial.touch(0o600, exist_ok=False)
+        make_private_file(partial)
         partial.write_bytes(_checksum(data) + data)
         partial.replace(path)
     finally:

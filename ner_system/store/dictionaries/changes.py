@@ -34,9 +34,17 @@ class Changes:
 
 
 def write_revision(
-    connection: sa.Connection, changes: Changes, action: str, author: str, reason: str | None
+    connection: sa.Connection,
+    changes: Changes,
+    action: str,
+    author: str,
+    reason: str | None,
+    seal: bool = True,
 ) -> int | None:
-    """The new revision's number, or None if there is nothing to change. Needs the write lock."""
+    """The new revision's number, or None if there is nothing to change. Needs the write lock.
+
+    A preview, which is rolled back, need not `seal` its revision into the audit chain.
+    """
     if not changes:
         return None
     revision = latest_revision(querying(connection)) + 1
@@ -58,7 +66,7 @@ def write_revision(
         connection.execute(entities.delete().where(entities.c.id.in_(ids), unnamed))
 
     connection.execute(state.update().values(open_revision=None))
-    if action != "seed":  # a new database starts with an empty chain
+    if seal and action != "seed":  # a new database starts with an empty chain
         seal_history(connection)
     return revision
 

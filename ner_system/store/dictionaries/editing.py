@@ -1,33 +1,39 @@
-"""Adds, edits and removes single entries."""
+"""Adds, edits, detaches and removes single entries."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from ner_system.errors import InputError, StoreError
+from ner_system.errors import StoreError
 from ner_system.lexicon.snapshot import Lexicon
+from ner_system.messages import Message
 from ner_system.store.database import Database, querying
 from ner_system.store.dictionaries.cache import cached_lexicon
-from ner_system.store.dictionaries.changes import (
-    Changes,
-    fill_keys,
-    fresh_ids,
-    read_entities,
-    read_entries,
-    write_revision,
-)
-from ner_system.store.dictionaries.linking import Policy, updated, with_market_names
+from ner_system.store.dictionaries.changes import Changes, fill_keys, read_entries, write_revision
+from ner_system.store.dictionaries.linking import Policy
 from ner_system.store.dictionaries.merging import merge
-from ner_system.store.dictionaries.records import ConflictError, Edited, EntryInput, Record
+from ner_system.store.dictionaries.ownership import Companies
+from ner_system.store.dictionaries.records import (
+    FACTS,
+    ConflictError,
+    Edited,
+    EntryInput,
+    IdentityConflictError,
+    Record,
+)
 from ner_system.store.dictionaries.revisions import read_revision
-from ner_system.store.dictionaries.search import behaviour, find_id, find_word
-from ner_system.store.dictionaries.tables import EntityRow, entities, entries, revisions
+from ner_system.store.dictionaries.search import behaviour, find_entry, find_id, find_word
+from ner_system.store.dictionaries.tables import entries, revisions
 from ner_system.store.dictionaries.validation import (
+    MAX_NAME,
+    EntryError,
     check_dictionary,
-    clean_draft,
+    clean_input,
     clean_name,
     clean_text,
+    dictionary_names,
+    field_name,
     invalid,
     storable,
 )
@@ -39,35 +45,54 @@ Plan = Callable[[sa.Connection], Changes]
 
 
 def add_entry(
-    database: Database, dictionary: str, draft: EntryInput, *, author: str, reason: str | None = None
+    database: Database,
+    dictionary: str,
+    given: EntryInput,
+    *,
+    author: str,
+    reason: str | None = None,
+    same_company: bool = False,
+    seen: int | None = None,
 ) -> Edited:
     """Adds the word, or updates its entry with the fields given. Either way it becomes the user's.
 
-    The draft's full, short and former names become entries of the same entity.
+    Its full, short and former names become entries of the same entity. A code or a name of another company
+    raises ConflictError, unless the author says that it is the `same_company`. A form passes the version
+    that its user has `seen`, or 0: nothing that another version holds is then replaced.
     """
-    plan = plan_add(dictionary, draft)
+    plan = plan_add(dictionary, given, same_company=same_company)
     with editing(database) as connection:
+        word = clean_name(given.word)
+        if seen is not None and (record := find_entry(connection, dictionary, word)):
+            replaced = record.replaced_by(clean_input(dictionary, given))
+            if replaced and record.version != seen:
+                raise ConflictError("conflict.exists", word=record.word, what=field_name(replaced[0]))
         revision = save(connection, plan(connection), "add", author, reason)
-        return _edited(connection, revision, dictionary, clean_name(draft.word))
+        return _edited(connection, revision, dictionary, word)
 
 
 def edit_entry(
     database: Database,
     entry_id: int,
-    draft: EntryInput,
+    given: EntryInput,
     *,
     version: int,
     author: str,
     reason: str | None = None,
+    same_company: bool = False,
+    detach: bool = False,
 ) -> Edited:
-    """Sets the fields given, the word included. Full name, codes, market and date change for all the
-    entity's names. Raises ConflictError unless `version` is still the record's.
+    """Sets the fields given, the word included. Raises ConflictError unless `version` is still the record's.
+
+    Full name, codes, market and date change for all the entity's names. With `detach` the name leaves its
+    entity instead, and has only those of them that are given anew.
     """
     with editing(database) as connection:
         record = _check_version(connection, find_id(connection, entry_id), version)
-        draft = _checked(record.dictionary, draft)
-        revision = save(connection, _plan_edit(connection, record, draft), "edit", author, reason)
-        return _edited(connection, revision, record.dictionary, draft.word)
+        given = _checked(record.dictionary, given)
+        changes = _plan_edit(connection, record, given, same_company, detach)
+        revision = save(connection, changes, "edit", author, reason)
+        return _edited(connection, revision, record.dictionary, given.word)
 
 
 def remove_entry(
@@ -78,25 +103,35 @@ def remove_entry(
     author: str,
     reason: str | None = None,
     version: int | None = None,
+    all_names: bool = False,
 ) -> int:
     """Returns the revision. With a `version`, raises ConflictError unless it is still the record's."""
-    plan = plan_remove(dictionary, word)
+    plan = plan_remove(dictionary, word, all_names=all_names)
     with editing(database) as connection:
         if version is not None:
-            found = (each for each in find_word(connection, word) if each.dictionary == dictionary)
-            _check_version(connection, next(found, None), version)
+            _check_version(connection, find_entry(connection, dictionary, word), version)
         revision = save(connection, plan(connection), "remove", author, reason)
     assert revision
     return revision
 
 
-def plan_add(dictionary: str, draft: EntryInput) -> Plan:
+def require_entry(database: Database, dictionary: str, word: str) -> Record:
+    """Raises StoreError with the code `not_found`."""
+    with database.read() as connection:
+        if record := find_entry(connection, dictionary, word):
+            return record
+        raise _missing(connection, dictionary, word)
+
+
+def plan_add(dictionary: str, given: EntryInput, *, same_company: bool = False) -> Plan:
     check_dictionary(dictionary)
-    draft = _checked(dictionary, draft._replace(ambiguous=bool(draft.ambiguous)))
+    given = _checked(dictionary, given._replace(ambiguous=bool(given.ambiguous)))
+    key = fold_key(given.word)
 
     def plan(connection: sa.Connection) -> Changes:
-        changes = merge(connection, dictionary, [draft], Policy()).changes
-        key = fold_key(draft.word)
+        if not same_company:
+            _check_ownership(connection, dictionary, given, key)
+        changes = merge(connection, dictionary, [given], Policy()).changes
         if all(row.match_key != key for row in changes.changed_entries):
             seeds = read_entries(connection, *_is_word(dictionary, key), entries.c.source == "seed")
             changes.changed_entries += [row._replace(source="user") for row in seeds]
@@ -105,21 +140,17 @@ def plan_add(dictionary: str, draft: EntryInput) -> Plan:
     return plan
 
 
-def plan_remove(dictionary: str, word: str) -> Plan:
+def plan_remove(dictionary: str, word: str, *, all_names: bool = False) -> Plan:
     check_dictionary(dictionary)
 
     def plan(connection: sa.Connection) -> Changes:
         rows = read_entries(connection, *_is_word(dictionary, fold_key(storable(word))))
         if not rows:
-            elsewhere = " and ".join(record.dictionary for record in find_word(connection, word))
-            hint = (
-                f"It is in {elsewhere}."
-                if elsewhere
-                else "To stop a false hit, add it with the mode 'never'."
-            )
-            raise StoreError(f"{word[:200]!r} is not in the {dictionary} dictionary. {hint}", "not_found")
+            raise _missing(connection, dictionary, word)
         left = {row.entity_id for row in rows if row.entity_id is not None}
-        return Changes(removed_entries=[row.id for row in rows], left_entities=left)
+        if all_names:
+            rows += read_entries(connection, entries.c.entity_id.in_(left))
+        return Changes(removed_entries=sorted({row.id for row in rows}), left_entities=left)
 
     return plan
 
@@ -130,7 +161,7 @@ def try_plan(database: Database, *plans: Plan) -> tuple[Lexicon, Lexicon]:
         query = querying(connection)
         before = cached_lexicon(query, latest_revision(query))
         for plan in plans:
-            write_revision(connection, plan(connection), "add", "preview", None)
+            write_revision(connection, plan(connection), "add", "preview", None, seal=False)
         after = read_revision(query, latest_revision(query))
         connection.rollback()
     return before, Lexicon(after, "preview")
@@ -144,59 +175,78 @@ def editing(database: Database) -> Iterator[sa.Connection]:
 
 
 def save(
-    connection: sa.Connection, changes: Changes, action: str, author: str, reason: str | None
+    connection: sa.Connection,
+    changes: Changes,
+    action: str,
+    author: str,
+    reason: str | None,
+    seal: bool = True,
 ) -> int | None:
-    author = clean_text(author, "author", 200)
+    author = clean_text(author, "author", MAX_NAME)
     if not author:
-        raise invalid("Every change needs an author.")
-    return write_revision(connection, changes, action, author, clean_text(reason or "", "reason") or None)
-
-
-def _plan_edit(connection: sa.Connection, record: Record, draft: EntryInput) -> Changes:
-    if draft.short_names or draft.former_names:
-        raise invalid("Short and former names are entries of their own: add them.")
-    changes = Changes()
-    (old,) = read_entries(connection, entries.c.id == record.id)
-    key = fold_key(draft.word)
-    if key != old.match_key and read_entries(connection, *_is_word(old.dictionary, key)):
-        raise invalid(f"{draft.word!r} is in the {old.dictionary} dictionary already. Edit that entry.")
-    stored = read_entities(connection, entities.c.id == old.entity_id).get(old.entity_id or -1)
-    entity = updated(stored or EntityRow(next(fresh_ids(connection, entities))), draft)
-    if stored and entity != stored:
-        changes.changed_entities.append(entity._replace(source="user"))
-    elif not stored and any(entity[1:5]):
-        changes.new_entities.append(entity)
-    row = with_market_names(old, draft)._replace(
-        word=draft.word,
-        match_key=key,
-        kind=draft.kind or old.kind,
-        mode=draft.mode or old.mode,
-        ambiguous=old.ambiguous if draft.ambiguous is None else int(draft.ambiguous),
-        note=old.note if draft.note is None else draft.note or None,
-        entity_id=entity.id if stored or changes.new_entities else None,
+        raise invalid("invalid_entry.no_author")
+    return write_revision(
+        connection, changes, action, author, clean_text(reason or "", "reason") or None, seal
     )
-    if row != old:
-        changes.changed_entries.append(row._replace(source="user"))
-    return changes
 
 
-def _checked(dictionary: str, draft: EntryInput) -> EntryInput:
+def _plan_edit(
+    connection: sa.Connection, record: Record, given: EntryInput, same_company: bool, detach: bool
+) -> Changes:
+    if given.short_names or given.former_names:
+        raise invalid("invalid_entry.other_names")
+    (old,) = read_entries(connection, entries.c.id == record.id)
+    key = fold_key(given.word)
+    if key != old.match_key and read_entries(connection, *_is_word(old.dictionary, key)):
+        raise invalid("invalid_entry.taken", "word", word=given.word, where=dictionary_names(old.dictionary))
+    # A form sends every field. Those that are as they were say nothing new.
+    given = given.without(set(FACTS) - set(record.differences(given)))
+    start = old._replace(word=given.word, match_key=key)
+    if detach:
+        start = start._replace(entity_id=None, kind="name")
+        given = given.without({"kind"} if given.kind == record.kind else set())
+    else:
+        given = given._replace(kind=given.kind or old.kind)
+    if not same_company:
+        _check_ownership(connection, old.dictionary, given, None if detach else old.match_key)
+    return merge(connection, old.dictionary, [given], Policy(in_place=True), edited=(old, start)).changes
+
+
+def _check_ownership(connection: sa.Connection, dictionary: str, given: EntryInput, key: str | None) -> None:
+    """`key` is that of the stored entry whose company is meant."""
+    if given.codes is None and not given.full_name and not given.short_names:
+        return
+    companies = Companies(connection, dictionary, [given])
     try:
-        return clean_draft(dictionary, draft)
-    except InputError as error:
-        raise invalid(f"Nothing was changed: {error}") from None
+        companies.check_typed(given, companies.named(key or ""), key or "")
+    except IdentityConflictError as error:
+        advice = "conflict.advice_shared" if error.is_shared else "conflict.advice_typed"
+        refusal = IdentityConflictError(advice, cause=error.message)
+        refusal.field = error.field
+        raise refusal from None
+
+
+def _checked(dictionary: str, given: EntryInput) -> EntryInput:
+    try:
+        return clean_input(dictionary, given)
+    except EntryError as error:
+        raise invalid("invalid_entry.unchanged", error.field, cause=error.message) from None
 
 
 def _check_version(connection: sa.Connection, record: Record | None, version: int) -> Record:
     if record is None:
-        raise ConflictError("Someone has removed this entry since you read it. Nothing was changed.")
+        raise ConflictError("conflict.removed")
     if record.version != version:
         latest = connection.execute(revisions.select().where(revisions.c.revision == record.version)).one()
-        raise ConflictError(
-            f"{latest.author} changed {record.word!r} at {latest.made_at}, after you read it."
-            " Nothing was changed. Read it again and repeat your edit."
-        )
+        raise ConflictError("conflict.edited", author=latest.author, word=record.word, time=latest.made_at)
     return record
+
+
+def _missing(connection: sa.Connection, dictionary: str, word: str) -> StoreError:
+    hint = Message("not_found.veto_instead")
+    if elsewhere := [record.dictionary for record in find_word(connection, word)]:
+        hint = Message("not_found.elsewhere", where=dictionary_names(*elsewhere))
+    return StoreError("not_found.word", word=word[:MAX_NAME], where=dictionary_names(dictionary), hint=hint)
 
 
 def _edited(connection: sa.Connection, revision: int | None, dictionary: str, word: str) -> Edited:

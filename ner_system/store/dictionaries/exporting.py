@@ -9,27 +9,17 @@ from typing import BinaryIO
 from ner_system.errors import NersysError
 from ner_system.store.database import Database
 from ner_system.store.dictionaries.changes import chunks
-from ner_system.store.dictionaries.importing.parsing import GUARDED
-from ner_system.store.dictionaries.records import Record
-from ner_system.store.dictionaries.search import select_records, to_records
-from ner_system.store.dictionaries.tables import entries
+from ner_system.store.dictionaries.importing.sheets import GUARDED
+from ner_system.store.dictionaries.importing.unseen_edits import fingerprint
+from ner_system.store.dictionaries.records import CONTENT, Record, as_text
+from ner_system.store.dictionaries.search import records_by_key
 from ner_system.store.dictionaries.validation import check_dictionary
-from ner_system.text.folding import fold_keys
-from ner_system.writers.sheets import write_csv, write_xlsx
+from ner_system.writers.sheets import write_csv
+from ner_system.writers.tabular import write_rows
 
-EXPORT_FORMATS = ("csv", "tsv", "txt", "xlsx", "xls")
-_COLUMNS: tuple[str, ...] = (
-    "word",
-    "kind",
-    "full_name",
-    "codes",
-    "market",
-    "as_of",
-    "mode",
-    "ambiguous",
-    "note",
-)
-_COLUMNS += ("hong_kong_name", "taiwan_name")
+EXPORT_FORMATS = ("csv", "tsv", "txt", "xlsx", "xls", "parquet")
+_FIELDS = ("word", *CONTENT, "dictionary")
+_COLUMNS = (*_FIELDS, "fingerprint")
 _XLS_ROWS = 65_535
 
 Row = Sequence[str | None]
@@ -44,31 +34,27 @@ def export_dictionary(
     """
     check_dictionary(dictionary)
     if format not in EXPORT_FORMATS:
-        raise NersysError(
-            f"There is no format {format!r}. Choose from {', '.join(EXPORT_FORMATS)}.", "bad_format"
-        )
-    statement = select_records().where(entries.c.dictionary == dictionary)
+        raise NersysError("bad_format.export", format=format, choices=", ".join(EXPORT_FORMATS))
     with database.read() as connection:
-        records = to_records(connection.execute(statement.order_by(entries.c.revision, entries.c.id)).all())
-    latest = dict(zip(fold_keys([record.word for record in records]), records, strict=True))
+        records = records_by_key(connection, dictionary)
     rows = [
-        _row(record)
-        for key, record in sorted(latest.items())
+        _row(record, guarded=format != "parquet")
+        for key, record in sorted(records.items())
         if key and source in (None, record.source) and (format != "txt" or record.mode != "never")
     ]
     if format in ("tsv", "txt"):
         _write_tabbed(stream, rows, words_only=format == "txt")
+    elif format == "xls":
+        _write_xls(stream, _COLUMNS, rows)
     else:
-        {"csv": write_csv, "xlsx": write_xlsx, "xls": _write_xls}[format](stream, _COLUMNS, rows)
+        write_rows(stream, format, dict.fromkeys(_COLUMNS, str), rows)
     return len(rows)
 
 
-def _row(record: Record) -> Row:
-    facts = (record.full_name, "|".join(record.codes), record.market, record.as_of)
-    cells = (record.word, record.kind, *facts, record.mode, str(int(record.ambiguous)), record.note)
-    cells += (record.hong_kong_name, record.taiwan_name)
+def _row(record: Record, guarded: bool) -> Row:
+    cells = [*(as_text(getattr(record, name)) for name in _FIELDS), fingerprint(record)]
     # Import takes one apostrophe off such a cell, so one that really starts with it gets another.
-    return [f"'{cell}" if cell and GUARDED.match(cell) else cell or None for cell in cells]
+    return [f"'{cell}" if guarded and GUARDED.match(cell) else cell or None for cell in cells]
 
 
 def _write_tabbed(stream: BinaryIO, rows: list[Row], *, words_only: bool) -> None:

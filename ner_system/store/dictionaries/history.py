@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from ner_system.errors import StoreError
 from ner_system.store.database import Database
 from ner_system.store.dictionaries.records import Change, Page, Record, Revision
-from ner_system.store.dictionaries.search import among, find_word, paged, select_records, to_records
+from ner_system.store.dictionaries.search import among, as_code, holds, paged, select_records, to_records
 from ner_system.store.dictionaries.tables import entities, entries, past_entities, past_entries, revisions
 from ner_system.store.dictionaries.validation import storable
 from ner_system.text.folding import fold_key, fold_keys
@@ -23,17 +23,23 @@ def history(
     word: str | None = None,
     dictionary: str | None = None,
     author: str | None = None,
+    entry_id: int | None = None,
     offset: int = 0,
     limit: int | None = 20,
     changes_each: int = 5,
 ) -> Page[Revision]:
-    """Revisions, newest first, each with its first changes to that word and dictionary."""
+    """Revisions, newest first, each with its first changes to the entries that match.
+
+    `word` is part of a word, a full name or a code. `author` is a name, or else part of one.
+    """
     statement = sa.select(*_COLUMNS).order_by(revisions.c.revision.desc())
-    if author:
-        statement = statement.where(revisions.c.author == storable(author))
     with database.read() as connection:
-        ids = _ids_of_word(connection, word) if word else None
-        if word or dictionary:
+        if author:
+            exactly = revisions.c.author == storable(author)
+            known = connection.execute(statement.where(exactly).limit(1)).first()
+            statement = statement.where(exactly if known else holds(revisions.c.author, storable(author)))
+        ids = [entry_id] if entry_id else _matching_ids(connection, storable(word)) if word else None
+        if ids is not None or dictionary:
             statement = statement.where(revisions.c.revision.in_(_revisions_of(ids, dictionary)))
         rows, total = paged(connection, statement, offset, limit)
         found = [
@@ -50,10 +56,24 @@ def get_revision(database: Database, revision: int, *, offset: int = 0, limit: i
         return Revision._make((*row, read_changes(connection, revision, offset, limit)))
 
 
+def entry_at(database: Database, entry_id: int, revision: int) -> Record | None:
+    """An entry as it stood at a revision."""
+    with database.read() as connection:
+        return _records_at(connection, revision, [entry_id]).get(entry_id)
+
+
+def names_left(database: Database, revision: int) -> list[Record]:
+    """The names that still stand for an entity, of which a revision removed one."""
+    lost = sa.select(past_entries.c.entity_id).where(past_entries.c.ended == revision)
+    with database.read() as connection:
+        statement = select_records().where(entries.c.entity_id.in_(lost)).order_by(entries.c.id)
+        return to_records(connection.execute(statement).all())
+
+
 def find_revision(connection: sa.Connection, revision: int) -> Any:
     row = connection.execute(sa.select(*_COLUMNS).where(among(revisions.c.revision, [revision]))).first()
     if row is None:
-        raise StoreError(f"There is no revision {revision}. The history lists them.", "not_found")
+        raise StoreError("not_found.revision", revision=revision)
     return row
 
 
@@ -120,12 +140,25 @@ def _chosen(
     return [*conditions, table.c.dictionary == storable(dictionary)] if dictionary else conditions
 
 
-def _ids_of_word(connection: sa.Connection, word: str) -> list[int]:
-    """The entries that have had this word at any time."""
-    past = connection.execute(sa.select(past_entries.c.id, past_entries.c.word)).all()
-    key, keys = fold_key(word), fold_keys([row.word for row in past])
-    once = [row.id for row, each in zip(past, keys, strict=True) if each == key]
-    return once + [record.id for record in find_word(connection, word)]
+def _matching_ids(connection: sa.Connection, text: str) -> list[int]:
+    """The entries that have at any time had the text in their word, full name or codes."""
+    key = fold_key(text)
+    unkeyed = sa.union_all(
+        sa.select(past_entries.c.id, past_entries.c.word),
+        sa.select(entries.c.id, entries.c.word).where(entries.c.match_key.is_(None)),
+    )
+    rows = connection.execute(unkeyed).all()
+    keys = fold_keys([row.word for row in rows])
+    found = {row.id for row, each in zip(rows, keys, strict=True) if key.lower() in each.lower()}
+    named = sa.union(
+        *(
+            sa.select(table.c.id).where(holds(table.c.full_name, text) | holds(table.c.codes, as_code(key)))
+            for table in ENTITY_TABLES
+        )
+    )
+    parts = [sa.select(table.c.id).where(table.c.entity_id.in_(named)) for table in ENTRY_TABLES]
+    parts.append(sa.select(entries.c.id).where(holds(entries.c.match_key, key)))
+    return sorted(found.union(connection.execute(sa.union(*parts)).scalars()))
 
 
 def _revisions_of(ids: list[int] | None, dictionary: str | None) -> sa.CompoundSelect[Any]:

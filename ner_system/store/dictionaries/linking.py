@@ -1,30 +1,30 @@
-"""Decides which entity a draft speaks of, and brings that entity's facts up to date."""
+"""Decides which entity an input speaks of, and brings that entity's facts up to date."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ner_system.store.dictionaries.records import EntryInput
+from ner_system.store.dictionaries.stock_codes import market_of, same_shares
 from ner_system.store.dictionaries.tables import EntityRow, EntryRow
-from ner_system.store.dictionaries.validation import market_of
-
-_B_SHARES = ("20", "900")
 
 
 class Policy(NamedTuple):
-    """How far a batch of drafts is believed."""
+    """How far a batch of inputs is believed. `ownership` has refused those that are not to be."""
 
     # A list of stocks: its codes identify the companies, and its names may be everyday words.
     stock_list: bool = False
-    # An exchange's own list: a bundled name that it no longer gives is a former name.
-    official: bool = False
+    # A whole market's list: a bundled name that it no longer gives is a former name.
+    whole_market: bool = False
     # Our own export: every row is one entry with exactly these facts, and implies no other.
     literal: bool = False
+    # An edit: the name stays with its entity, whichever of the facts change.
+    in_place: bool = False
     today: str | None = None  # the as-of date of facts that change without one
 
 
 class Linker:
     def __init__(
-        self, entities: dict[int, EntityRow], ids: Iterator[int], drafts: list[EntryInput], policy: Policy
+        self, entities: dict[int, EntityRow], ids: Iterator[int], inputs: list[EntryInput], policy: Policy
     ) -> None:
         self.entities = dict(entities)
         self._ids, self._policy = ids, policy
@@ -33,29 +33,27 @@ class Linker:
             entity[1:5]: entity.id for entity in entities.values()
         }
         # An entity whose code is in the list is that row's, whatever name another row has taken from it.
-        self._claimed = {self._by_code.get(draft.codes) for draft in drafts if draft.codes}
+        self._claimed = {self._by_code.get(given.codes) for given in inputs if given.codes}
         self._settled: set[int] = set()
 
-    def link(self, draft: EntryInput, entry: EntryRow | None, full_entry: EntryRow | None) -> int | None:
-        """`entry` and `full_entry` are the stored entries for the draft's word and full name."""
+    def link(self, given: EntryInput, entry: EntryRow | None, full_entry: EntryRow | None) -> int | None:
+        """`entry` and `full_entry` are the stored entries for the input's word and full name."""
         own = self.entity_of(entry)
         if self._policy.literal:
-            facts = updated(own or EntityRow(0), draft)
+            facts = updated(own or EntityRow(0), given)
             return own.id if own and facts == own else self.exactly(*facts[1:5])
         known = None
-        if own or full_entry or draft.codes in self._by_code:
-            known = self._find(draft, entry, own, self.entity_of(full_entry))
+        if own or full_entry or given.codes in self._by_code:
+            known = self._find(given, entry, own, self.entity_of(full_entry))
         if known is None:
             if not (
-                draft.full_name or draft.codes or draft.market or draft.short_names or draft.former_names
+                given.full_name or given.codes or given.market or given.short_names or given.former_names
             ):
                 return None
-            entity = self._new(draft)
-        elif (entity := updated(known, draft)) != known:
-            market = entity.market
-            if draft.market is None and (entity.codes != known.codes or not market):
-                market = market_of(entity.codes)
-            as_of = draft.as_of or self._policy.today or entity.as_of
+            entity = self._new(given)
+        elif (entity := updated(known, given)) != known:
+            market = entity.market or (market_of(entity.codes) if given.market is None else None)
+            as_of = given.as_of or self._policy.today or entity.as_of
             entity = EntityRow(entity.id, entity.full_name, entity.codes, market, as_of)
         self.entities[entity.id] = entity
         self._settled.add(entity.id)
@@ -85,8 +83,8 @@ class Linker:
             full_names.pop() if len(full_names) == 1 else None, "|".join(codes) or None, None, None
         )
 
-    def _new(self, draft: EntryInput) -> EntityRow:
-        _, full_name, codes, market, as_of = draft[:5]
+    def _new(self, given: EntryInput) -> EntityRow:
+        _, full_name, codes, market, as_of = given[:5]
         market = market_of(codes) if market is None else market or None
         as_of = as_of or (self._policy.today if full_name or codes or market else None)
         return tuple.__new__(
@@ -94,62 +92,61 @@ class Linker:
         )
 
     def _find(
-        self, draft: EntryInput, entry: EntryRow | None, own: EntityRow | None, by_full_name: EntityRow | None
+        self, given: EntryInput, entry: EntryRow | None, own: EntityRow | None, by_full_name: EntityRow | None
     ) -> EntityRow | None:
-        if own and own.codes == draft.codes:
+        if own and own.codes == given.codes:
             by_code: EntityRow | None = own
         else:
-            by_code = self.entities.get(self._by_code.get(draft.codes, -1)) if draft.codes else None
-        if by_code and draft.codes:
-            may_rename = (self._policy.stock_list or by_code is own) and by_code.id not in self._settled
-            if may_rename or _agree(by_code.full_name, draft.full_name):
-                return by_code
+            by_code = self.entities.get(self._by_code.get(given.codes, -1)) if given.codes else None
+        coded = by_code if given.codes else None
+        if coded and (coded.id not in self._settled or _agree(coded.full_name, given.full_name)):
+            return coded
+        if own and self._policy.in_place:
+            return own
         if (
             by_full_name
-            and self._is_free(by_full_name, draft)
-            and _same_shares(by_full_name.codes, draft.codes)
+            and self._is_free(by_full_name, given)
+            and same_shares(by_full_name.codes, given.codes)
         ):
             return by_full_name
-        if not (own and entry and self._is_free(own, draft)):
+        if not (own and entry and self._is_free(own, given)):
             return None
-        if not draft.codes:
+        if not given.codes:
             return own
-        if entry.kind == "former" or not _agree(own.full_name, draft.full_name):
+        if entry.kind == "former" or not _agree(own.full_name, given.full_name):
             return None
         # In a list, the same name on another exchange is a name reused, not a code changed.
-        moved = self._policy.stock_list and not _agree(market_of(own.codes), market_of(draft.codes))
+        moved = self._policy.stock_list and not _agree(market_of(own.codes), market_of(given.codes))
         return None if moved else own
 
-    def _is_free(self, entity: EntityRow, draft: EntryInput) -> bool:
+    def _is_free(self, entity: EntityRow, given: EntryInput) -> bool:
         if entity.id in self._settled:
-            return _agree(entity.codes, draft.codes) and _agree(entity.full_name, draft.full_name)
-        return not draft.codes or entity.id not in self._claimed
+            return _agree(entity.codes, given.codes) and _agree(entity.full_name, given.full_name)
+        return not given.codes or entity.id not in self._claimed
 
 
-def updated(entity: EntityRow, draft: EntryInput) -> EntityRow:
+def updated(entity: EntityRow, given: EntryInput) -> EntityRow:
+    """A code of another exchange brings its market with it, unless a new market is given too."""
+    codes = entity.codes if given.codes is None else given.codes or None
+    market = entity.market if given.market is None else given.market or None
+    if entity.codes and market == entity.market and market_of(codes) != market_of(entity.codes):
+        market = market_of(codes)
     return EntityRow(
         entity.id,
-        entity.full_name if draft.full_name is None else draft.full_name or None,
-        entity.codes if draft.codes is None else draft.codes or None,
-        entity.market if draft.market is None else draft.market or None,
-        entity.as_of if draft.as_of is None else draft.as_of or None,
+        entity.full_name if given.full_name is None else given.full_name or None,
+        codes,
+        market,
+        entity.as_of if given.as_of is None else given.as_of or None,
         entity.source,
     )
 
 
-def with_market_names(row: EntryRow, draft: EntryInput) -> EntryRow:
+def with_market_names(row: EntryRow, given: EntryInput) -> EntryRow:
     return row._replace(
-        hong_kong_name=row.hong_kong_name if draft.hong_kong_name is None else draft.hong_kong_name or None,
-        taiwan_name=row.taiwan_name if draft.taiwan_name is None else draft.taiwan_name or None,
+        hong_kong_name=row.hong_kong_name if given.hong_kong_name is None else given.hong_kong_name or None,
+        taiwan_name=row.taiwan_name if given.taiwan_name is None else given.taiwan_name or None,
     )
 
 
 def _agree(one: str | None, other: str | None) -> bool:
     return not one or not other or one == other
-
-
-def _same_shares(one: str | None, other: str | None) -> bool:
-    """A company's B or H shares have a code of their own, which does not replace that of its A shares."""
-    if not one or not other:
-        return True
-    return len(one) == len(other) and one.startswith(_B_SHARES) == other.startswith(_B_SHARES)

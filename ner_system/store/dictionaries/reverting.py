@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ner_system.errors import StoreError
-from ner_system.store.database import Database
+from ner_system.store.database import Database, querying
 from ner_system.store.dictionaries.changes import Changes, chunks, read_entities, read_entries
 from ner_system.store.dictionaries.editing import editing, save
 from ner_system.store.dictionaries.history import (
@@ -16,7 +16,7 @@ from ner_system.store.dictionaries.history import (
     rows_at,
     touched,
 )
-from ner_system.store.dictionaries.records import ConflictError, Reverted
+from ner_system.store.dictionaries.records import ConflictError, Reverted, undo_reason
 from ner_system.store.dictionaries.search import among
 from ner_system.store.dictionaries.tables import (
     EntityRow,
@@ -26,10 +26,13 @@ from ner_system.store.dictionaries.tables import (
     past_entities,
     revisions,
 )
+from ner_system.store.dictionaries.validation import some_of
+from ner_system.store.status import latest_revision
 from ner_system.text.folding import fold_keys
 
 # A row's id and content, then its source. None where the row does not exist.
 State = tuple[Any, ...] | None
+_WORD, _ENTITY = map(EntryRow._fields.index, ("word", "entity_id"))
 
 
 def revert(
@@ -46,24 +49,20 @@ def revert(
     Raises ConflictError if an entry was edited again since, unless `keep_later` says to leave those alone.
     """
     last = revision if through is None else through
-    what = f"Undoes revision {revision}" if last == revision else f"Undoes revisions {revision} to {last}"
     with editing(database) as connection:
         changes, kept = _undo(connection, revision, last, keep_later)
         return Reverted(
-            save(connection, changes, "revert", author, f"{what}: {reason}" if reason else what), kept
+            save(connection, changes, "revert", author, undo_reason(revision, last, reason)), kept
         )
 
 
 def _undo(connection: sa.Connection, first: int, last: int, keep_later: bool) -> tuple[Changes, list[str]]:
     _check_range(connection, first, last)
     changes = Changes()
-    kept = _undo_entries(connection, first, last, changes) + _undo_entities(connection, first, last, changes)
+    kept, theirs = _undo_entries(connection, first, last, changes)
+    kept += _undo_entities(connection, first, last, changes, theirs)
     if kept and not keep_later:
-        more = f" and {len(kept) - 5:,} more" if len(kept) > 5 else ""
-        raise ConflictError(
-            f"Changed again since revision {last}: {', '.join(kept[:5])}{more}. Nothing was reverted."
-            " Revert the later changes first, or pass --keep-later to undo all the rest."
-        )
+        raise ConflictError("conflict.revert", revision=last, words=some_of(kept))
     _bring_back_entities(connection, changes)
     return changes, kept
 
@@ -72,25 +71,36 @@ def _check_range(connection: sa.Connection, first: int, last: int) -> None:
     find_revision(connection, first)
     find_revision(connection, last)
     if last < first:
-        raise StoreError(f"Revision {last} comes before {first}. Give the earlier first.", "bad_revision")
+        raise StoreError("bad_revision.order", first=first, last=last)
     seeding = revisions.select().where(
         revisions.c.revision.between(first, last), revisions.c.action == "seed"
     )
     if row := connection.execute(seeding).first():
-        message = f"Revision {row.revision} brought in the bundled seeds, and cannot be reverted."
-        raise StoreError(message, "bad_revision")
+        raise StoreError("bad_revision.seeds", revision=row.revision)
 
 
-def _undo_entries(connection: sa.Connection, first: int, last: int, changes: Changes) -> list[str]:
-    kept = []
+def _undo_entries(
+    connection: sa.Connection, first: int, last: int, changes: Changes
+) -> tuple[list[str], set[int]]:
+    """Returns the words that were edited again, and the entities that those name."""
+    kept, theirs = [], set()
+    edited_entities = set(connection.execute(touched(ENTITY_TABLES, last + 1, _latest(connection))).scalars())
+    then, since = (
+        {row[0]: tuple(row)[:-2] for row in connection.execute(rows.select())}
+        for rows in (rows_at(ENTITY_TABLES, at, list(edited_entities)) for at in (last, _latest(connection)))
+    )
     restored: list[tuple[Any, ...]] = []
     present = set()
     for before, after, now in _states(connection, ENTRY_TABLES, first, last):
-        if _content(now) != _content(after):
-            kept.append((now or after or ())[2])
+        entity = now[_ENTITY] if now else None
+        # An edit of a code or a full name is in the entity's row. Removing or moving the name would lose it.
+        leaves = entity is not None and (before is None or before[_ENTITY] != entity)
+        if _content(now) != _content(after) or (leaves and then.get(entity) != since.get(entity)):
+            kept.append((now or after or ())[_WORD])
+            theirs.add(entity or 0)
             continue
-        if now and now[7] is not None:
-            changes.left_entities.add(now[7])
+        if entity is not None:
+            changes.left_entities.add(entity)
         if now:
             present.add(now[0])
         if before:
@@ -98,7 +108,7 @@ def _undo_entries(connection: sa.Connection, first: int, last: int, changes: Cha
         elif now:
             changes.removed_entries.append(now[0])
 
-    keys = fold_keys([row[2] for row in restored])
+    keys = fold_keys([row[_WORD] for row in restored])
     rows = [
         EntryRow._make((*row[:5], int(row[5]), *row[6:], key))
         for row, key in zip(restored, keys, strict=True)
@@ -115,14 +125,18 @@ def _undo_entries(connection: sa.Connection, first: int, last: int, changes: Cha
             kept.append(row.word)
         else:
             (changes.changed_entries if row.id in present else changes.new_entries).append(row)
-    return kept
+    return kept, theirs
 
 
-def _undo_entities(connection: sa.Connection, first: int, last: int, changes: Changes) -> list[str]:
+def _undo_entities(
+    connection: sa.Connection, first: int, last: int, changes: Changes, left_alone: set[int]
+) -> list[str]:
     kept = []
     for before, after, now in _states(connection, ENTITY_TABLES, first, last):
+        if now and now[0] in left_alone:
+            continue
         if now and _content(now) != _content(after):
-            kept.append(now[1] or now[2] or f"entity {now[0]}")
+            kept.append(now[1] or now[2] or f"#{now[0]}")
         elif now and before:
             changes.changed_entities.append(EntityRow._make(before))
         elif now:
@@ -149,13 +163,16 @@ def _states(
 ) -> list[tuple[State, State, State]]:
     """Each row that the revisions touched and that is not yet as it was: before them, after them and now."""
     ids = sorted(set(connection.execute(touched(tables, first, last)).scalars()))
-    latest = connection.execute(sa.select(sa.func.max(revisions.c.revision))).scalar_one()
     before, after, now = (
         {row[0]: tuple(row)[:-1] for row in connection.execute(rows_at(tables, revision, ids).select()).all()}
-        for revision in (first - 1, last, latest)
+        for revision in (first - 1, last, _latest(connection))
     )
     states = ((before.get(each), after.get(each), now.get(each)) for each in ids)
     return [(old, new, current) for old, new, current in states if old != current and old != new]
+
+
+def _latest(connection: sa.Connection) -> int:
+    return latest_revision(querying(connection))
 
 
 def _content(state: State) -> State:

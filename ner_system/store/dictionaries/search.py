@@ -7,11 +7,13 @@ import sqlalchemy as sa
 
 from ner_system.errors import StoreError
 from ner_system.lexicon.entries import DICTIONARIES, LABEL_OF
+from ner_system.messages import Message
 from ner_system.store.database import Database
 from ner_system.store.dictionaries.records import Page, Record, Stats
 from ner_system.store.dictionaries.revisions import split_codes
+from ner_system.store.dictionaries.stock_codes import parse_codes
 from ner_system.store.dictionaries.tables import entities, entries
-from ner_system.store.dictionaries.validation import storable
+from ner_system.store.dictionaries.validation import dictionary_names, storable
 from ner_system.text.folding import fold_key, fold_keys
 
 _LARGEST = 2**31 - 1
@@ -28,7 +30,7 @@ def get_entry(database: Database, entry_id: int) -> Record:
     with database.read() as connection:
         record = find_id(connection, entry_id)
     if record is None:
-        raise StoreError(f"There is no entry {entry_id}.", "not_found")
+        raise StoreError("not_found.entry", id=entry_id)
     return record
 
 
@@ -51,21 +53,23 @@ def search(
     limit: int | None = 50,
 ) -> Page[Record]:
     """Entries with `text` in their word, full name, codes or note: the exact word first, then the newest."""
-    chosen = {"dictionary": dictionary, "mode": mode, "source": source}
-    statement = select_records().where(
-        *(entries.c[name] == storable(it) for name, it in chosen.items() if it)
+    chosen = (
+        (entries.c.dictionary, dictionary),
+        (entries.c.mode, mode),
+        (_source(entries, entities), source),
     )
+    statement = select_records().where(*(column == storable(it) for column, it in chosen if it))
     order: list[Any] = [entries.c.revision.desc(), entries.c.id]
     with database.read() as connection:
         if text := storable(text).strip():
             key = fold_key(text)
             unkeyed = [number for number, each in _unkeyed(connection) if key in each]
             found = [
-                sa.func.lower(column).contains(_lower_ascii(part), autoescape=True)
+                holds(column, part)
                 for column, part in (
                     (entries.c.match_key, key),
                     (entities.c.full_name, text),
-                    (entities.c.codes, key),
+                    (entities.c.codes, as_code(key)),
                     (entries.c.note, text),
                 )
             ]
@@ -78,8 +82,8 @@ def search(
 def stats(database: Database) -> list[Stats]:
     """One row for each of the six dictionaries."""
     counted = (
-        entries.c.source == "seed",
-        entries.c.source != "seed",
+        _source(entries, entities) == "seed",
+        _source(entries, entities) != "seed",
         entries.c.ambiguous,
         entries.c.mode == "always",
         entries.c.mode == "never",
@@ -95,23 +99,25 @@ def stats(database: Database) -> list[Stats]:
     return [found.get(name) or Stats(name, 0, 0, 0, 0, 0, 0, 0) for name in DICTIONARIES]
 
 
-def behaviour(record: Record, namesakes: Sequence[Record]) -> str:
-    """How extraction treats an entry, given all that `lookup` finds for its word."""
-    label = LABEL_OF.get(record.dictionary)
+def behaviour(record: Record, namesakes: Sequence[Record]) -> Message:
+    """A sentence on how extraction treats an entry, given all that `lookup` finds for its word."""
     others = [each.dictionary for each in namesakes if each.id != record.id and each.mode != "never"]
-    if label is None:
-        rest = f" Its entry in {' and '.join(others)} counts as ambiguous." if others else ""
-        return f"It is an ordinary word, and no entity by itself.{rest}"
+    if record.dictionary not in LABEL_OF:
+        if others:
+            return Message("behaviour.common_shared", where=dictionary_names(*others))
+        return Message("behaviour.common")
+    label = Message(f"dictionary_label.{record.dictionary}")
     if record.mode == "never":
-        return f"It is never tagged {label}, whether a rule, a dictionary or the model proposes it."
+        return Message("behaviour.never", label=label)
     if record.mode == "always":
-        return f"It is always tagged {label}, ahead of the rules and the model."
-    if others or record.ambiguous:
-        cause = f"is also in {' and '.join(others)}" if others else "is marked ambiguous"
-        return (
-            f"It {cause}, so it is tagged {label} only where the model agrees. The mode 'always' forces it."
-        )
-    return f"It is tagged {label} wherever it stands as a whole word, unless a longer name holds it."
+        sentence = Message("behaviour.always", label=label)
+    elif others:
+        sentence = Message("behaviour.shared", label=label, where=dictionary_names(*others))
+    else:
+        sentence = Message("behaviour.ambiguous" if record.ambiguous else "behaviour.ordinary", label=label)
+    if record.hong_kong_name or record.taiwan_name:
+        return Message("behaviour.by_market", sentence=sentence)
+    return sentence
 
 
 def find_word(connection: sa.Connection, word: str) -> list[Record]:
@@ -123,6 +129,17 @@ def find_word(connection: sa.Connection, word: str) -> list[Record]:
     return [latest[name] for name in DICTIONARIES if name in latest]
 
 
+def find_entry(connection: sa.Connection, dictionary: str, word: str) -> Record | None:
+    return next((each for each in find_word(connection, word) if each.dictionary == dictionary), None)
+
+
+def records_by_key(connection: sa.Connection, dictionary: str) -> dict[str, Record]:
+    """A whole dictionary. Where plain SQL gave one word two rows, the later counts."""
+    statement = select_records().where(entries.c.dictionary == dictionary)
+    records = to_records(connection.execute(statement.order_by(entries.c.revision, entries.c.id)).all())
+    return dict(zip(fold_keys([record.word for record in records]), records, strict=True))
+
+
 def find_id(connection: sa.Connection, entry_id: int) -> Record | None:
     rows = connection.execute(select_records().where(among(entries.c.id, [entry_id]))).all()
     return to_records(rows)[0] if rows else None
@@ -132,7 +149,8 @@ def select_records(names: sa.FromClause = entries, facts: sa.FromClause = entiti
     return sa.select(
         *(names.c[name] for name in Record._fields[:7]),
         *(facts.c[name] for name in Record._fields[7:11]),
-        *(names.c[name] for name in Record._fields[11:14]),
+        *(names.c[name] for name in Record._fields[11:13]),
+        _source(names, facts),
         names.c.revision,
         facts.c.revision,
     ).select_from(names.outerjoin(facts, facts.c.id == names.c.entity_id))
@@ -171,6 +189,15 @@ def _unkeyed(connection: sa.Connection) -> list[tuple[int, str]]:
     return list(zip((row.id for row in rows), fold_keys([row.word for row in rows]), strict=True))
 
 
-def _lower_ascii(text: str) -> str:
-    """As SQLite's `lower` does it."""
-    return text.encode().lower().decode()
+def holds(column: sa.ColumnElement[Any], part: str) -> sa.ColumnElement[bool]:
+    """In any case of ASCII letters, which is all that SQLite's `lower` knows."""
+    return sa.func.lower(column).contains(part.encode().lower().decode(), autoescape=True)
+
+
+def as_code(text: str) -> str:
+    """`600519.SH` is searched for as `600519`, and `700.HK` as `00700`."""
+    return text if text.isdigit() else parse_codes(text) or text
+
+
+def _source(names: sa.FromClause, facts: sa.FromClause) -> sa.ColumnElement[Any]:
+    return sa.case((facts.c.source != "seed", facts.c.source), else_=names.c.source)

@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from ner_system.lexicon.entries import Entry
 from ner_system.lexicon.seeds import read_seeds, seed_version
+from ner_system.messages import Message
 from ner_system.store.dictionaries.changes import (
     Changes,
     fill_keys,
@@ -30,9 +31,10 @@ def update_seeds(connection: sa.Connection) -> int | None:
     """The revision made, if any entry changed. Needs the write lock."""
     version = seed_version()
     fill_keys(connection, everywhere=True)
+    reason = str(Message("revision_reason.seeds", version=version))
     with no_collection():
         changes = _compare(connection, read_seeds())
-        revision = write_revision(connection, changes, "seed", "nersys", f"Bundled seeds {version}")
+        revision = write_revision(connection, changes, "seed", "nersys", reason)
     connection.execute(
         state.update().values(seed_version=version, seed_release=VERSION, folding_version=FOLDING_VERSION)
     )

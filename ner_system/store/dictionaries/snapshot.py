@@ -14,6 +14,7 @@ from typing import TypeVar
 from ner_system.errors import StoreError
 from ner_system.lexicon.seeds import read_seeds
 from ner_system.lexicon.snapshot import Lexicon
+from ner_system.messages import Message
 from ner_system.store.dictionaries.cache import cached_lexicon
 from ner_system.store.status import Query, is_current, latest_revision
 from ner_system.store.urls import default_url, is_frozen, resolve_url, sqlite_path
@@ -26,10 +27,7 @@ def load_lexicon(url: str | None = None, revision: int | None = None) -> Lexicon
     """The dictionaries as they are, or as they were at `revision`."""
     url = resolve_url(url)
     if revision in (None, _FIRST_REVISION) and _cannot_be_made(url):
-        logging.getLogger("nersys").warning(
-            "The data folder cannot be written, so only the bundled dictionaries are used."
-            " Set NERSYS_HOME to a folder that you can write to."
-        )
+        logging.getLogger("nersys").warning("%s", Message("seeds_only"))
         return Lexicon(read_seeds(), str(_FIRST_REVISION))
     return _read(url, lambda query: _lexicon(query, revision))
 
@@ -42,7 +40,7 @@ def current_revision(url: str | None = None) -> int:
 def _lexicon(query: Query, revision: int | None) -> Lexicon:
     latest = latest_revision(query)
     if revision is not None and not 0 < revision <= latest:
-        raise StoreError(f"There is no dictionary revision {revision}; the latest is {latest}.", "not_found")
+        raise StoreError("not_found.dictionary_revision", revision=revision, latest=latest)
     return cached_lexicon(query, revision or latest)
 
 

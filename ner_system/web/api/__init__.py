@@ -2,4 +2,4 @@
 
 from ner_system.web.api import audit, dictionaries, extraction, status
 
-ROUTERS = (status.router, extraction.router, dictionaries.router, audit.router)
+ROUTERS = (status.router, extraction.router, dictionaries.router, dictionaries.history_router, audit.router)

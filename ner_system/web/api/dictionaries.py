@@ -19,6 +19,7 @@ from ner_system.web.queries import (
 from ner_system.web.request_context import Visiting, json_response
 
 router = shapes.api_router("edit", "dictionaries", "/dictionaries")
+history_router = shapes.api_router("history", "dictionaries", "/dictionaries")
 
 
 class Reason(shapes.Shape):
@@ -38,9 +39,10 @@ class EntryFields(Reason):
     ambiguous: bool | None = None
     note: str | None = None
     kind: Literal["name", "short", "full", "former"] | None = None
+    same_company: bool = Field(False, description="The company that has the code is this one.")
 
-    def draft(self, word: str) -> store.EntryInput:
-        fields = self.model_dump(include=set(EntryFields.model_fields) - {"reason", "codes"})
+    def given(self, word: str) -> store.EntryInput:
+        fields = self.model_dump(include=set(EntryFields.model_fields) - {"reason", "codes", "same_company"})
         return store.EntryInput(word, codes=None if self.codes is None else "|".join(self.codes), **fields)
 
 
@@ -54,6 +56,7 @@ class NewEntry(EntryFields):
 class EntryEdit(EntryFields):
     version: Number = Field(description="As you read it. If it has changed since, the answer is 409.")
     word: str | None = None
+    detach: bool = Field(False, description="Take the name away from its company.")
 
 
 class Revert(Reason):
@@ -72,7 +75,14 @@ class HistorySearch(HistoryFilters, shapes.Paging):
 class ImportOptions(Filters):
     dry_run: bool = False
     skip_invalid: bool = False
+    same_company: bool = Field(False, description="Rows may rename the companies that have their codes.")
+    overwrite: bool = Field(False, description="Rows may undo edits that the file does not know of.")
+    base_revision: Number | None = Field(None, description="A dry run's. If that is out of date, 409.")
+    offset: Number = Field(0, description="Of a dry run's sample.")
+    limit: int = Field(50, ge=0, le=shapes.MAX_LIMIT)
     column: str | None = None
+    map: list[str] = Field([], description="HEADER=FIELD, repeated. The field `ignore` leaves a column out.")
+    header_row: Number | None = None
     as_of: str | None = None
     encoding: str | None = Field(None, pattern=r"^[\w-]{1,40}$")
     reason: str | None = None
@@ -94,9 +104,16 @@ def search_entries(visit: Visiting, query: Annotated[EntrySearch, Query()]) -> R
 @router.post("/entries", response_model=shapes.Edited)
 def add_entry(visit: Visiting, body: NewEntry) -> Response:
     """Adds a word, or sets the given fields of its entry, as `nersys dict add` does."""
-    draft = body.draft(body.word)._replace(short_names=body.short_names, former_names=body.former_names)
+    given = body.given(body.word)._replace(short_names=body.short_names, former_names=body.former_names)
     return _edited(
-        store.add_entry(visit.database, body.dictionary, draft, author=visit.name, reason=body.reason)
+        store.add_entry(
+            visit.database,
+            body.dictionary,
+            given,
+            author=visit.name,
+            reason=body.reason,
+            same_company=body.same_company,
+        )
     )
 
 
@@ -109,32 +126,38 @@ def get_entry(visit: Visiting, id: int) -> Response:
 @router.patch("/entries/{id}", response_model=shapes.Edited)
 def edit_entry(visit: Visiting, id: int, body: EntryEdit) -> Response:
     """Sets the given fields, unless someone else has changed the entry."""
-    draft = body.draft(store.get_entry(visit.database, id).word if body.word is None else body.word)
-    return _edited(
-        store.edit_entry(
-            visit.database, id, draft, version=body.version, author=visit.name, reason=body.reason
-        )
-    )
+    given = body.given(store.get_entry(visit.database, id).word if body.word is None else body.word)
+    options = body.model_dump(include={"version", "reason", "same_company", "detach"})
+    return _edited(store.edit_entry(visit.database, id, given, author=visit.name, **options))
 
 
 @router.delete("/entries/{id}", response_model=shapes.Removed)
-def remove_entry(visit: Visiting, id: int, version: int, reason: str | None = None) -> Response:
+def remove_entry(
+    visit: Visiting, id: int, version: int, reason: str | None = None, all_names: bool = False
+) -> Response:
     """Removes the entry, unless someone else has changed it."""
     entry = store.get_entry(visit.database, id)
     revision = store.remove_entry(
-        visit.database, entry.dictionary, entry.word, author=visit.name, reason=reason, version=version
+        visit.database,
+        entry.dictionary,
+        entry.word,
+        author=visit.name,
+        reason=reason,
+        version=version,
+        all_names=all_names,
     )
-    return json_response({"revision": revision})
+    left = store.names_left(visit.database, revision)
+    return json_response({"revision": revision, "names_left": [each._asdict() for each in left]})
 
 
-@router.get("/revisions", response_model=shapes.Page[shapes.Revision])
+@history_router.get("/revisions", response_model=shapes.Page[shapes.Revision])
 def list_revisions(visit: Visiting, query: Annotated[HistorySearch, Query()]) -> Response:
     """Who changed what, newest first, each revision with its first changes."""
     page = store.history(visit.database, **query.model_dump())
     return json_response({"items": list(map(_revision, page.items)), "total": page.total})
 
 
-@router.get("/revisions/{revision}", response_model=shapes.Revision)
+@history_router.get("/revisions/{revision}", response_model=shapes.Revision)
 def get_revision(visit: Visiting, revision: int, paging: Annotated[shapes.Paging, Query()]) -> Response:
     """One revision, with a page of its changes."""
     return json_response(_revision(store.get_revision(visit.database, revision, **paging.model_dump())))
@@ -159,13 +182,19 @@ def export_dictionary(
 def import_dictionary(
     visit: Visiting, dictionary: Dictionary, file: UploadFile, options: Annotated[ImportOptions, Query()]
 ) -> Response:
-    """Imports CSV, TSV, a word list, xlsx or xls, all or nothing, as `nersys dict import` does."""
+    """Imports CSV, TSV, a word list, Excel or Parquet, all or nothing, as `nersys dict import` does."""
     name, data, _ = visit.read(file)
+    columns = {header: field for header, _, field in (pair.rpartition("=") for pair in options.map)}
+    chosen = options.model_dump(exclude={"map"})
     result = store.import_bytes(
-        visit.database, dictionary, data, name, author=visit.name, **options.model_dump()
+        visit.database, dictionary, data, name, author=visit.name, columns=columns, **chosen
     )
-    problems = [problem._asdict() for problem in result.problems]
-    return json_response(vars(result) | {"sample": list(map(_change, result.sample)), "problems": problems})
+    lists = {
+        "sample": list(map(_change, result.sample)),
+        "problems": [problem._asdict() for problem in result.problems],
+        "columns": [column._asdict() for column in result.columns],
+    }
+    return json_response(vars(result) | lists)
 
 
 def _edited(done: store.Edited) -> Response:

@@ -16,6 +16,7 @@ ROUTERS = (
     documents.router,
     corrections.router,
     history.router,
+    history.revert_router,
     imports.router,
     dictionaries.router,
     rules.router,

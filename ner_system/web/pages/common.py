@@ -1,6 +1,6 @@
 """What several pages do alike."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastapi import Response
 from pydantic import Field
@@ -8,7 +8,6 @@ from pydantic import Field
 from ner_system.entities import Extraction
 from ner_system.errors import InputError
 from ner_system.lexicon.entries import LABEL_OF
-from ner_system.store.dictionaries import api as store
 from ner_system.store.dictionaries.validation import MAX_NAME
 from ner_system.web import document_html, summary
 from ner_system.web.correcting import as_word
@@ -22,6 +21,7 @@ _DICTIONARY_OF = {label: dictionary for dictionary, label in LABEL_OF.items()}
 class Paged(Filters):
     page: int = Field(1, ge=1, le=10_000_000)
     done: Number | None = None  # the revision that the visitor has just made; 0 if nothing changed
+    kept: Number | None = None  # how many entries an undo left alone
 
     @property
     def window(self) -> dict[str, Any]:
@@ -29,24 +29,6 @@ class Paged(Filters):
 
     def filters(self) -> dict[str, Any]:
         return self.model_dump(exclude=set(Paged.model_fields))
-
-
-class Done(NamedTuple):
-    revision: store.Revision | None
-    behaviour: str | None = None
-
-
-def done(visit: RequestContext, number: int | None) -> Done | None:
-    """What to tell a visitor who has just changed a dictionary."""
-    if number is None or "edit" not in visit.visitor.rights:
-        return None
-    if not number:
-        return Done(None)
-    revision = store.get_revision(visit.database, number, limit=3)
-    entry = next((change.after for change in revision.changes.items), None)
-    if entry is None or revision.action not in ("add", "edit"):
-        return Done(revision)
-    return Done(revision, store.behaviour(entry, store.lookup(visit.database, entry.word)))
 
 
 def document_page(visit: RequestContext, extraction: Extraction, **values: Any) -> Response:

@@ -9,6 +9,7 @@ from ner_system.store.dictionaries import api as store
 from ner_system.web.access import guarded
 from ner_system.web.correcting import save_correction
 from ner_system.web.pages.common import Paged, trimmed
+from ner_system.web.pages.dictionary_forms import ChangeForm, add_conflict, add_entry
 from ner_system.web.queries import Dictionary, Filters, Mode, Number
 from ner_system.web.request_context import Visiting, download
 
@@ -20,13 +21,12 @@ class SpanForm(Filters, extra="ignore"):
     end: Number
 
 
-class EntryForm(SpanForm):
+class EntryForm(SpanForm, ChangeForm):
     dictionary: Dictionary
     word: str = ""
     mode: Mode = "ordinary"
     full_name: str | None = None
     codes: str | None = None
-    reason: str | None = None
 
 
 class CorrectionForm(SpanForm):
@@ -34,11 +34,14 @@ class CorrectionForm(SpanForm):
 
 
 @router.post("/documents/{key}/entries")
-def add_entry(visit: Visiting, key: str, form: Annotated[EntryForm, Form()]) -> Response:
+def add_to_dictionary(visit: Visiting, key: str, form: Annotated[EntryForm, Form()]) -> Response:
     visit.service.documents.get(visit.name, key)
-    draft = store.EntryInput(form.word, form.full_name, form.codes, mode=form.mode)
-    edited = store.add_entry(visit.database, form.dictionary, draft, author=visit.name, reason=form.reason)
-    return visit.go(f"/documents/{key}", f"{form.start}-{form.end}", done=edited.revision or 0)
+    given = store.EntryInput(form.word, form.full_name, form.codes, mode=form.mode)
+    try:
+        revision = add_entry(visit, form.dictionary, given, form)
+    except store.ConflictError as error:
+        return add_conflict(visit, error, form.dictionary, form.word, form)
+    return visit.go(f"/documents/{key}", f"{form.start}-{form.end}", done=revision)
 
 
 @router.post("/documents/{key}/corrections")

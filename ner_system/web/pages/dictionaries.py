@@ -1,18 +1,22 @@
 """Dictionaries: search, add, edit, remove and export."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Form, Query, Response
-from pydantic import BaseModel
 
 from ner_system.errors import StoreError
 from ner_system.store.dictionaries import api as store
+from ner_system.store.dictionaries.records import CONTENT
+from ner_system.store.dictionaries.validation import clean_input
 from ner_system.web.access import guarded
-from ner_system.web.pages.common import Paged, done
+from ner_system.web.pages.common import Paged
+from ner_system.web.pages.dictionary_forms import ChangeForm, add_conflict, add_entry, conflict, done, go_back
 from ner_system.web.queries import Dictionary, DictionaryExport, EntryFilters, Mode, Number
 from ner_system.web.request_context import RequestContext, Visiting
 
 router = guarded("edit", prefix="/dictionaries")
+_REVISIONS_SHOWN = 10
 
 
 class Search(EntryFilters, Paged):
@@ -23,19 +27,20 @@ class Export(DictionaryExport):
     dictionary: Dictionary
 
 
-class EntryForm(BaseModel):
+class EntryForm(ChangeForm):
     word: str = ""
     full_name: str = ""
     codes: str = ""
     market: str = ""
     as_of: str = ""
+    hong_kong_name: str = ""
+    taiwan_name: str = ""
     mode: Mode = "ordinary"
     ambiguous: bool = False
     note: str = ""
     kind: str = ""
-    reason: str = ""
 
-    def draft(self) -> store.EntryInput:
+    def given(self) -> store.EntryInput:
         return store.EntryInput(**self.model_dump(include=set(store.EntryInput._fields)))
 
 
@@ -44,6 +49,11 @@ class NewEntry(EntryForm):
 
 
 class EditedEntry(EntryForm):
+    version: Number  # that the form was filled from
+    detach: bool = False
+
+
+class Removal(ChangeForm):
     version: Number
 
 
@@ -61,60 +71,79 @@ def export(visit: Visiting, query: Annotated[Export, Query()]) -> Response:
 
 @router.get("/new")
 def new_entry(visit: Visiting, dictionary: Dictionary = "company", word: str = "") -> Response:
-    blank = store.Record(0, dictionary, word, "", "ordinary", False, None, None, (), *[None] * 4, "user", 0)
-    return visit.page("entry", entry=blank)
+    unset = dict.fromkeys(store.Record._fields)
+    blank = unset | {"id": 0, "dictionary": dictionary, "word": word, "mode": "ordinary", "codes": ()}
+    return visit.page("entry", entry=blank, back="", other_names=[])
 
 
 @router.post("/entries")
 def add(visit: Visiting, form: Annotated[NewEntry, Form()]) -> Response:
     """If the word is there already, an empty field leaves what it has."""
-    draft = store.EntryInput._make(None if field == "" else field for field in form.draft())._replace(
-        word=form.word
-    )
-    added = store.add_entry(visit.database, form.dictionary, draft, author=visit.name, reason=form.reason)
-    return visit.go("/dictionaries", dictionary=form.dictionary, done=added.revision or 0)
+    given = form.given()
+    given = given.without(name for name in CONTENT if getattr(given, name) == "")
+    try:
+        revision = add_entry(visit, form.dictionary, given, form)
+    except store.ConflictError as error:
+        return add_conflict(visit, error, form.dictionary, form.word, form)
+    return visit.go("/dictionaries", dictionary=form.dictionary, done=revision)
 
 
 @router.get("/entries/{number}")
-def entry_page(visit: Visiting, number: int) -> Response:
+def entry_page(visit: Visiting, number: int, back: str = "") -> Response:
     database = visit.database
     entry = store.get_entry(database, number)
     return visit.page(
         "entry",
         entry=entry,
+        back=back,
         behaviour=store.behaviour(entry, store.lookup(database, entry.word)),
         other_names=store.other_names(database, entry),
-        history=store.history(database, word=entry.word, dictionary=entry.dictionary, limit=10),
+        history=store.history(database, entry_id=entry.id, limit=_REVISIONS_SHOWN),
     )
 
 
 @router.post("/entries/{number}")
 def edit(visit: Visiting, number: int, form: Annotated[EditedEntry, Form()]) -> Response:
+    """Saves only the fields that the visitor changed, so that after a conflict the others' changes stay."""
+    given = form.given()
+    before, now = store.entry_at(visit.database, number, form.version), _current(visit, number)
+    if before and now:
+        changed = before.differences(clean_input(now.dictionary, given))
+        given = given.without(set(CONTENT) - set(changed))
+        given = given._replace(word=now.word if form.word == before.word else form.word)
+    options = form.model_dump(include={"reason", "same_company", "detach"})
     try:
         edited = store.edit_entry(
-            visit.database, number, form.draft(), version=form.version, author=visit.name, reason=form.reason
+            visit.database, number, given, version=form.seen or form.version, author=visit.name, **options
         )
     except store.ConflictError as error:
-        return _conflict(visit, number, error)
-    return visit.go("/dictionaries", dictionary=edited.record.dictionary, done=edited.revision or 0)
+        return conflict(visit, error, _current(visit, number), form, before=before)
+    home = f"/dictionaries?dictionary={edited.record.dictionary}"
+    return go_back(visit, form.back, home, done=edited.revision or 0)
 
 
 @router.post("/entries/{number}/remove")
-def remove(visit: Visiting, number: int, form: Annotated[EditedEntry, Form()]) -> Response:
+def remove(
+    visit: Visiting, number: int, form: Annotated[Removal, Form()], all_names: bool = False
+) -> Response:
     _, dictionary, word, *_ = store.get_entry(visit.database, number)
     try:
         revision = store.remove_entry(
-            visit.database, dictionary, word, author=visit.name, reason=form.reason, version=form.version
+            visit.database,
+            dictionary,
+            word,
+            author=visit.name,
+            reason=form.reason,
+            version=form.seen or form.version,
+            all_names=all_names,
         )
     except store.ConflictError as error:
-        return _conflict(visit, number, error)
-    return visit.go("/dictionaries", dictionary=dictionary, done=revision)
+        before = store.entry_at(visit.database, number, form.version)
+        return conflict(visit, error, _current(visit, number), form, before=before)
+    return go_back(visit, form.back, f"/dictionaries?dictionary={dictionary}", done=revision)
 
 
-def _conflict(visit: RequestContext, number: int, error: store.ConflictError) -> Response:
-    """Shown under the visitor's form, which keeps what they typed."""
-    try:
-        current = store.get_entry(visit.database, number)
-    except StoreError:
-        raise error from None
-    return visit.page("conflict", 409, error=error, entry=current)
+def _current(visit: RequestContext, number: int) -> store.Record | None:
+    with suppress(StoreError):
+        return store.get_entry(visit.database, number)
+    return None

@@ -11,7 +11,8 @@ from ner_system.errors import InputError
 from ner_system.web import jobs
 from ner_system.web.access import guarded
 from ner_system.web.correcting import corrected
-from ner_system.web.pages.common import document_page, done, span_panel
+from ner_system.web.pages.common import document_page, span_panel
+from ner_system.web.pages.dictionary_forms import done
 from ner_system.web.queries import label_names
 from ner_system.web.request_context import RequestContext, Visiting, download
 from ner_system.writers import write_stream

@@ -1,4 +1,4 @@
-"""The dictionaries' history, and reverting."""
+"""The dictionaries' history, which auditors may read too, and reverting."""
 
 from typing import Annotated
 
@@ -6,15 +6,25 @@ from fastapi import Form, Query, Response
 
 from ner_system.store.dictionaries import api as store
 from ner_system.web.access import guarded
-from ner_system.web.pages.common import Paged, done
+from ner_system.web.pages.common import Paged
+from ner_system.web.pages.dictionary_forms import ChangeForm, done, go_back
 from ner_system.web.queries import HistoryFilters
 from ner_system.web.request_context import Visiting
 
-router = guarded("edit", prefix="/dictionaries/history")
+router = guarded("history", prefix="/dictionaries/history")
+revert_router = guarded("edit", prefix="/dictionaries/history")
 
 
 class Search(HistoryFilters, Paged):
     pass
+
+
+class RevisionQuery(Paged):
+    back: str = ""
+
+
+class Revert(ChangeForm):
+    keep_later: bool = False
 
 
 @router.get("")
@@ -24,22 +34,18 @@ def history(visit: Visiting, query: Annotated[Search, Query()]) -> Response:
 
 
 @router.get("/{number}")
-def revision(visit: Visiting, number: int, query: Annotated[Paged, Query()]) -> Response:
-    return visit.page(
-        "revision", query=query, revision=store.get_revision(visit.database, number, **query.window)
-    )
+def revision(visit: Visiting, number: int, query: Annotated[RevisionQuery, Query()]) -> Response:
+    found = store.get_revision(visit.database, number, **query.window)
+    return visit.page("revision", query=query, revision=found)
 
 
-@router.post("/{number}/revert")
-def revert(
-    visit: Visiting,
-    number: int,
-    reason: Annotated[str, Form()] = "",
-    keep_later: Annotated[bool, Form()] = False,
-    document: Annotated[str, Form(pattern="^[0-9a-f]*$")] = "",
-) -> Response:
-    """`document` is the open document to go back to."""
-    reverted = store.revert(visit.database, number, author=visit.name, reason=reason, keep_later=keep_later)
-    return visit.go(
-        f"/documents/{document}" if document else "/dictionaries/history", done=reverted.revision or 0
-    )
+@revert_router.post("/{number}/revert")
+def revert(visit: Visiting, number: int, form: Annotated[Revert, Form()]) -> Response:
+    try:
+        reverted = store.revert(
+            visit.database, number, author=visit.name, reason=form.reason, keep_later=form.keep_later
+        )
+    except store.ConflictError as error:
+        return visit.page("conflict_revert", 409, error=error)
+    kept = len(reverted.kept) or None
+    return go_back(visit, form.back, "/dictionaries/history", done=reverted.revision or 0, kept=kept)

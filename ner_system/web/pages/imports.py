@@ -1,29 +1,69 @@
-"""Imports a list into a dictionary in two steps: the preview, then the visitor's word."""
+"""Imports a list into a dictionary in two steps: a preview that the visitor can adjust, then their word."""
 
-from typing import Annotated, Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
 
-from fastapi import Form, Response, UploadFile
+from fastapi import Form, Query, Response, UploadFile
+from pydantic import Field
 
 from ner_system.store.dictionaries import api as store
 from ner_system.web import jobs
 from ner_system.web.access import guarded
-from ner_system.web.queries import Dictionary
-from ner_system.web.request_context import Visiting
+from ner_system.web.pages.common import Paged
+from ner_system.web.queries import Dictionary, Filters, Number
+from ner_system.web.request_context import RequestContext, Visiting
 
 router = guarded("edit", prefix="/dictionaries/import")
+_MOST_COLUMNS = 40  # a form may send only so many fields
+_BYTES_A_CHANGE = 600
+_REPEATABLE = ("short_names", "former_names", "ignore")
 
 
-class Pending(NamedTuple):
+@dataclass(frozen=True)
+class Pending:
     dictionary: str
     upload: jobs.Upload
-    options: dict[str, Any]
-    result: store.ImportResult
-    effects: list[jobs.Effect] | None  # on an open document, if the visitor chose one
+    document: str | None  # the key of an open document to show the effect on
+    as_of: str | None
+    mapping: dict[str, str] = field(default_factory=dict)
+    header_row: int | None = None
+    same_company: bool = False
+    overwrite: bool = False
+    # The preview: a result, or the reason why the visitor must choose the column of words first.
+    result: store.ImportResult | None = None
+    refusal: str | None = None
+    columns: list[store.Column] = field(default_factory=list)
+    effects: list[jobs.Effect] | None = None
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        return {"as_of": self.as_of, "columns": self.mapping, "header_row": self.header_row}
+
+    @property
+    def consents(self) -> dict[str, Any]:
+        return {"same_company": self.same_company, "overwrite": self.overwrite}
+
+
+class PreviewQuery(Paged):
+    problem_page: int = Field(1, ge=1, le=10_000_000)
+    effect_page: int = Field(1, ge=1, le=10_000_000)
+
+
+class Adjustments(Filters, extra="ignore"):
+    """Without a dictionary, the preview is made again as it was."""
+
+    dictionary: Dictionary | None = None
+    field: list[str] = Field([])  # for each column of the preview
+    header_row: Number | None = None
+    stock_codes: bool = False  # the column of codes holds no client numbers
+    same_company: bool = False
+    overwrite: bool = False
 
 
 @router.get("")
 def choose(visit: Visiting, dictionary: Dictionary = "company") -> Response:
-    return visit.page("import", dictionary=dictionary, documents=visit.service.documents.of(visit.name))
+    documents = visit.service.documents.of(visit.name)
+    return visit.page("import", dictionary=dictionary, documents=documents, formats=store.EXPORT_FORMATS)
 
 
 @router.post("")
@@ -31,29 +71,30 @@ def try_import(
     visit: Visiting,
     file: UploadFile,
     dictionary: Annotated[Dictionary, Form()],
-    column: Annotated[str | None, Form()] = None,
     as_of: Annotated[str | None, Form()] = None,
     document: Annotated[str | None, Form()] = None,
 ) -> Response:
-    service, upload = visit.service, visit.read(file)
-    options: dict[str, Any] = {"column": column, "as_of": as_of}
-    result = store.import_bytes(
-        visit.database, dictionary, upload.data, upload.name, author=visit.name, dry_run=True, **options
-    )
-    effects = None
-    if document:
-        sample = service.documents.get(visit.name, document).extraction.document
-        parsed = store.parse_import(dictionary, upload.data, upload.name, **options)
-        effects = service.run(jobs.try_import, service.settings.db, parsed, sample, size=2 * len(sample.text))
-    key = service.imports.put(
-        visit.name, Pending(dictionary, upload, options, result, effects), len(upload.data)
-    )
-    return visit.go(f"/dictionaries/import/{key}")
+    return _show(visit, Pending(dictionary, visit.read(file), document, as_of))
 
 
 @router.get("/{key}")
-def preview(visit: Visiting, key: str) -> Response:
-    return visit.page("import_preview", key=key, pending=visit.service.imports.get(visit.name, key))
+def preview(visit: Visiting, key: str, query: Annotated[PreviewQuery, Query()]) -> Response:
+    pending = visit.service.imports.get(visit.name, key)
+    return visit.page("import_preview", key=key, pending=pending, query=query, mappable=store.MAPPABLE)
+
+
+@router.post("/{key}/preview")
+def adjust(visit: Visiting, key: str, form: Annotated[Adjustments, Form()]) -> Response:
+    pending: Pending = visit.service.imports.get(visit.name, key)
+    if form.dictionary:
+        same_layout = (form.dictionary, form.header_row) == (pending.dictionary, pending.header_row)
+        mapping = _mapping(pending, form) if same_layout else {}
+        chosen = form.model_dump(include={"dictionary", "header_row", "same_company", "overwrite"})
+        pending = replace(pending, mapping=mapping, **chosen)
+    # Under a new key, so that another tab with the old preview cannot import what this one shows.
+    response = _show(visit, pending)
+    visit.service.imports.discard(key)
+    return response
 
 
 @router.post("/{key}")
@@ -63,8 +104,52 @@ def confirm(
     reason: Annotated[str, Form()] = "",
     skip_invalid: Annotated[bool, Form()] = False,
 ) -> Response:
-    dictionary, (name, data, _), options, *_ = visit.service.imports.get(visit.name, key)
-    options = options | {"author": visit.name, "reason": reason, "skip_invalid": skip_invalid}
-    result = store.import_bytes(visit.database, dictionary, data, name, **options)
+    pending: Pending = visit.service.imports.get(visit.name, key)
+    base = pending.result and pending.result.base_revision
+    try:
+        result = _import(visit, pending, reason=reason, skip_invalid=skip_invalid, base_revision=base)
+    except store.ConflictError as error:
+        return visit.page("conflict_import", 409, error=error, key=key)
     visit.service.imports.discard(key)
-    return visit.go("/dictionaries", dictionary=dictionary, done=result.revision or 0)
+    return visit.go("/dictionaries", dictionary=pending.dictionary, done=result.revision or 0)
+
+
+def _import(visit: RequestContext, pending: Pending, **options: Any) -> store.ImportResult:
+    name, data, _ = pending.upload
+    options |= pending.reading | pending.consents
+    return store.import_bytes(visit.database, pending.dictionary, data, name, author=visit.name, **options)
+
+
+def _show(visit: RequestContext, pending: Pending) -> Response:
+    """Makes the preview, keeps it, and goes to it."""
+    size = len(pending.upload.data)
+    try:
+        result = _import(visit, pending, dry_run=True, limit=None)
+    except store.UnknownColumnsError as error:
+        shown = [each._replace(field=pending.mapping.get(each.header, "ignore")) for each in error.columns]
+        pending = replace(pending, result=None, refusal=error.message, columns=shown[:_MOST_COLUMNS])
+    else:
+        columns, effects = result.columns[:_MOST_COLUMNS], _effects(visit, pending)
+        pending = replace(pending, result=result, refusal=None, columns=columns, effects=effects)
+        size += _BYTES_A_CHANGE * (len(result.sample) + len(result.problems))
+    return visit.go(f"/dictionaries/import/{visit.service.imports.put(visit.name, pending, size)}")
+
+
+def _effects(visit: RequestContext, pending: Pending) -> list[jobs.Effect] | None:
+    if not pending.document:
+        return None
+    service, (name, data, _) = visit.service, pending.upload
+    sample = service.documents.get(visit.name, pending.document).extraction.document
+    parsed = store.parse_import(pending.dictionary, data, name, **pending.reading)
+    return service.run(jobs.try_import, service.settings.db, parsed, sample, size=2 * len(sample.text))
+
+
+def _mapping(pending: Pending, form: Adjustments) -> dict[str, str]:
+    """The earlier choices, and the columns that the visitor has now set to another field."""
+    pairs = list(zip(pending.columns, form.field, strict=False))
+    chosen = {column.header: name for column, name in pairs if name != column.field}
+    taken = set(chosen.values()) - set(_REPEATABLE)
+    mapping = {header: name for header, name in pending.mapping.items() if name not in taken} | chosen
+    if form.stock_codes and "codes" not in mapping.values():
+        mapping |= {column.header: name for column, name in pairs if name == "codes"}
+    return mapping

@@ -19,6 +19,7 @@ async function ask(address, options, place) {
   }
   if (response.status === 204) {
     const next = new URL(response.headers.get("Location"), location);
+    if (next.pathname === location.pathname) next.hash ||= location.hash; // an undo keeps her place
     const samePage = next.pathname === location.pathname && next.search === location.search;
     if (samePage) {
       history.replaceState(null, "", next);
@@ -49,7 +50,18 @@ document.addEventListener("submit", async (event) => {
   }
   form.removeAttribute("aria-busy");
   form.querySelector(".answer")?.remove();
-  form.append(place);
+  form.querySelectorAll("[aria-invalid]").forEach((input) => input.removeAttribute("aria-invalid"));
+  // An error that names a field stands beside it.
+  const field = form.elements.namedItem(place.querySelector("[data-field]")?.dataset.field ?? "");
+  const label = field?.closest?.("label");
+  if (label) {
+    label.after(place);
+    field.setAttribute("aria-invalid", "true");
+    field.focus();
+  } else {
+    form.append(place);
+  }
+  form.dispatchEvent(new Event("answered"));
   place.scrollIntoView({ block: "nearest" });
   form.querySelectorAll("[data-submit]").forEach((input) => (input.value = ""));
 });

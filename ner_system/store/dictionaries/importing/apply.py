@@ -1,31 +1,49 @@
 """Imports a file as one revision: all of it, or none."""
 
+from typing import Any
+
+import sqlalchemy as sa
+
 from ner_system.errors import InputError
-from ner_system.store.database import Database
-from ner_system.store.dictionaries.editing import Plan, editing, save
+from ner_system.messages import Message
+from ner_system.store.database import Database, querying
+from ner_system.store.dictionaries.changes import Changes
+from ner_system.store.dictionaries.editing import editing, save
 from ner_system.store.dictionaries.history import read_changes
 from ner_system.store.dictionaries.importing.parsing import ImportFile, parse_import
+from ner_system.store.dictionaries.importing.review import review
+from ner_system.store.dictionaries.importing.unseen_edits import check_unchanged
 from ner_system.store.dictionaries.merging import merge
 from ner_system.store.dictionaries.records import Change, ImportResult, Problem
 from ner_system.store.dictionaries.revisions import no_collection
+from ner_system.store.status import latest_revision
 
-_SAMPLE = 50
+_NAMED_ROWS = 20
 
 
 class BadRowsError(InputError):
-    """The message names the first rows; `problems` has them all."""
+    """The message names the first rows; `problems` has them all. If one clashes, the code is `conflict`."""
 
-    default_code = "bad_rows"
-
-    def __init__(self, name: str, problems: list[Problem], shown: int = 20) -> None:
-        lines = [f"{name}, {place}: {message}" for place, message in problems[:shown]]
-        if len(problems) > shown:
-            lines.append(f"… and {len(problems) - shown:,} more bad rows.")
-        advice = (
-            f"Nothing was imported. Correct {'it' if len(problems) == 1 else 'them'} or pass --skip-invalid."
-        )
-        super().__init__(("\n" if len(lines) > 1 else " ").join([*lines, advice]))
+    def __init__(self, name: str, problems: list[Problem]) -> None:
+        lines = [describe_problem(name, problem) for problem in problems[:_NAMED_ROWS]]
+        if more := len(problems) - len(lines):
+            lines.append(Message("bad_rows.more", count=more))
+        key = "conflict.rows" if any(problem.conflict for problem in problems) else "bad_rows"
+        rows = "\n".join(lines) + ("\n" if len(lines) > 1 else " ")
+        super().__init__(key, rows=rows, count=len(problems), advice=advice_on(problems))
         self.name, self.problems = name, problems
+
+
+def describe_problem(file: str, problem: Problem) -> Message:
+    key = "bad_rows.named_row" if problem.name and problem.name not in problem.message else "bad_rows.row"
+    return Message(key, file=file, place=problem.place, cause=problem.message, name=problem.name)
+
+
+def advice_on(problems: list[Problem]) -> Message:
+    advice = Message("bad_rows.advice_one" if len(problems) == 1 else "bad_rows.advice")
+    for kind in sorted({problem.conflict for problem in problems if problem.conflict}):
+        advice = Message(f"bad_rows.advice_{kind}", advice=advice)
+    return advice
 
 
 def import_bytes(
@@ -38,41 +56,64 @@ def import_bytes(
     reason: str | None = None,
     dry_run: bool = False,
     skip_invalid: bool = False,
-    encoding: str | None = None,
-    column: str | None = None,
-    as_of: str | None = None,
+    same_company: bool = False,
+    overwrite: bool = False,
+    base_revision: int | None = None,
+    offset: int = 0,
+    limit: int | None = 50,
+    **reading: Any,
 ) -> ImportResult:
-    """Imports CSV, TSV, a word list, xlsx or xls. `name` is the file's, for messages and the history.
+    """Imports CSV, TSV, a word list, Excel or Parquet. `name` is the file's, for messages and the history.
 
     Bad rows raise BadRowsError, unless `skip_invalid` or `dry_run`: then they are the result's `problems`.
-    A file that cannot be read raises InputError.
+    A row is bad too if it would rename a company without evidence, unless `same_company`, or undo an edit,
+    unless `overwrite`. With the `base_revision` of a dry run, raises ConflictError if that is out of date.
+    `offset` and `limit` choose a dry run's sample, and `reading` goes to `parse_import`.
     """
     with no_collection():
-        parsed = parse_import(dictionary, data, name, encoding=encoding, column=column, as_of=as_of)
-        if parsed.problems and not (skip_invalid or dry_run):
-            raise BadRowsError(parsed.name, parsed.problems)
+        parsed = parse_import(dictionary, data, name, **reading)
         sample: list[Change] = []
         with editing(database) as connection:
-            changes, named, changed, ambiguous = merge(connection, dictionary, parsed.drafts, parsed.policy)
+            if base_revision is not None:
+                check_unchanged(connection, dictionary, parsed.inputs, base_revision)
+            compared_with = latest_revision(querying(connection))
+            good = review(connection, parsed, author, same_company, overwrite)
+            if good.problems and not (skip_invalid or dry_run):
+                raise BadRowsError(parsed.name, good.problems)
+            merged = merge(connection, dictionary, good.inputs, good.policy)
             why = f"{reason} ({parsed.name})" if reason else parsed.name
-            revision = save(connection, changes, "import", author, why)
+            revision = save(connection, merged.changes, "import", author, why, not dry_run)
             if dry_run:
-                sample = read_changes(connection, revision, 0, _SAMPLE).items if revision else []
+                sample = read_changes(connection, revision, offset, limit).items if revision else []
                 connection.rollback()
-    added = len(changes.new_entries)
     return ImportResult(
         revision=None if dry_run else revision,
-        rows=parsed.rows,
-        added=added,
-        changed=changed,
-        unchanged=named - added - changed,
-        ambiguous=ambiguous,
+        rows=sum(sheet.rows for sheet in parsed.sheets),
+        added=len(merged.changes.new_entries),
+        changed=merged.changed,
+        unchanged=merged.unchanged,
+        ambiguous=merged.ambiguous,
         sample=sample,
-        problems=parsed.problems,
-        notes=parsed.notes,
+        problems=good.problems,
+        notes=good.notes,
+        columns=parsed.columns,
+        base_revision=compared_with,
     )
 
 
-def plan_import(parsed: ImportFile) -> Plan:
-    """The good rows of a parsed file, for a preview."""
-    return lambda connection: merge(connection, parsed.dictionary, parsed.drafts, parsed.policy).changes
+class ImportPlan:
+    """The good rows of a parsed file, for a preview. Once it has run, `problems` has the others."""
+
+    def __init__(
+        self, parsed: ImportFile, *, author: str = "", same_company: bool = False, overwrite: bool = False
+    ) -> None:
+        self._parsed, self._options = parsed, (author, same_company, overwrite)
+        self.problems: list[Problem] = []
+
+    def __call__(self, connection: sa.Connection) -> Changes:
+        good = review(connection, self._parsed, *self._options)
+        self.problems = good.problems
+        return merge(connection, self._parsed.dictionary, good.inputs, good.policy).changes
+
+
+plan_import = ImportPlan

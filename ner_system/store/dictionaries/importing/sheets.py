@@ -2,13 +2,14 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Callable
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ner_system.errors import InputError
+from ner_system.errors import InputError, missing_extra
 from ner_system.readers.decoding import decode
 
 MAX_BYTES = 100 << 20
@@ -16,6 +17,8 @@ MAX_ROWS = 2_000_000
 HEAD_ROWS = 30  # a header is looked for this far down
 _MAX_CELLS, _MAX_UNPACKED = 30_000_000, 1 << 30
 _SEPARATORS = ("\t", ",", ";", "|", "，")
+# An apostrophe that only keeps a spreadsheet from running the cell.
+GUARDED = re.compile(r"'+\s*[=+\-@＝＋－＠]")
 
 Rows = list[list[str]]
 
@@ -23,6 +26,7 @@ Rows = list[list[str]]
 class Sheet(NamedTuple):
     name: str  # empty for a text file
     rows: Rows  # with the empty ones, so that rows keep their numbers
+    hidden: bool = False
 
 
 def read_sheets(
@@ -30,14 +34,16 @@ def read_sheets(
 ) -> list[Sheet]:
     """`header_score` rates the first rows of a text file as each separator cuts them."""
     if len(data) > MAX_BYTES:
-        raise _too_large(f"is larger than {MAX_BYTES >> 20} MB")
+        raise InputError("too_large.list", limit=MAX_BYTES >> 20)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _read_workbook(data)
+    if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
+        return [Sheet("", _read_parquet(data))]
     text = decode(data, encoding).rstrip("\x1a\0")
     if text.lstrip()[:1] in ("<", "{") or text.lstrip().startswith(("%PDF", '["', "[{", "[\n", "[\r")):
-        raise InputError("this is not a table or a word list. Save it as CSV or xlsx.", "bad_format")
+        raise InputError("bad_format.not_a_list")
     if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
-        raise _too_large(f"has more than {MAX_ROWS:,} rows")
+        raise InputError("too_large.list_rows", limit=MAX_ROWS)
     lines = io.StringIO(text, newline=None).readlines()
     scores = {each: header_score(_cut(lines[:HEAD_ROWS], each, strict=False)) for each in _SEPARATORS}
     separator = max(scores, key=lambda each: (scores[each], each == ","))
@@ -60,12 +66,12 @@ def _cut(lines: list[str], separator: str, *, strict: bool) -> Rows:
     rows: Rows = []
     try:
         rows.extend(reader)
-    except csv.Error as error:
+    except csv.Error:
         if strict:
-            raise InputError(f"row {len(rows) + 1} cannot be read: {error}. Check its quotes.") from None
+            raise InputError("bad_input.list_row", row=len(rows) + 1) from None
     if strict and len(rows) < len(lines) and "".join(lines).count('"') % 2:
         start = next((at for at, row in enumerate(rows, 1) if any("\n" in cell for cell in row)), len(rows))
-        raise InputError(f"row {start} opens a quote that is never closed.")
+        raise InputError("bad_input.open_quote", row=start)
     return rows
 
 
@@ -76,7 +82,7 @@ def _read_workbook(data: bytes) -> list[Sheet]:
         if data.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
-                    raise _too_large(f"unpacks to more than {_MAX_UNPACKED >> 20} MB")
+                    raise InputError("too_large.list_unpacked", limit=_MAX_UNPACKED >> 20)
         options: dict[str, Any] = {"engine": "openpyxl"}
         if not data.startswith(b"PK"):
             options = {"engine": "xlrd", "engine_kwargs": {"logfile": io.StringIO()}}
@@ -84,17 +90,47 @@ def _read_workbook(data: bytes) -> list[Sheet]:
             # pandas fills the whole rectangle, however far off a stray cell is.
             for sheet in getattr(workbook.book, "worksheets", []):
                 if (sheet.max_row or 0) * (sheet.max_column or 0) > _MAX_CELLS:
-                    raise _too_large(f"has a sheet that spans more than {_MAX_CELLS:,} cells")
+                    raise InputError("too_large.list_cells", limit=_MAX_CELLS)
             frames = pd.read_excel(workbook, sheet_name=None, header=None, dtype=str, keep_default_na=False)
+            hidden = _hidden_sheets(workbook.book)
     except InputError:
         raise
     except Exception as error:  # the Excel libraries raise all kinds on a damaged file
-        raise InputError(
-            "this is not an Excel workbook, or it is damaged or has a password. Save it as xlsx or CSV.",
-            "bad_format",
-        ) from error
-    return [Sheet(str(name), frame.fillna("#N/A").to_numpy().tolist()) for name, frame in frames.items()]
+        raise InputError("bad_format.not_a_workbook") from error
+    return [
+        Sheet(str(name), frame.fillna("#N/A").to_numpy().tolist(), name in hidden)
+        for name, frame in frames.items()
+    ]
 
 
-def _too_large(what: str) -> InputError:
-    return InputError(f"the file {what}. Split it.", "too_large")
+def _hidden_sheets(book: Any) -> set[str]:
+    if hasattr(book, "worksheets"):  # openpyxl's; the other is xlrd's
+        return {sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"}
+    return {sheet.name for sheet in book.sheets() if sheet.visibility}
+
+
+def _read_parquet(data: bytes) -> Rows:
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        error = missing_extra("parquet", "Parquet")
+        raise InputError.of(error.message, error.code) from None
+    try:
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        if file.metadata.num_rows > MAX_ROWS:
+            raise InputError("too_large.list_rows", limit=MAX_ROWS)
+        if file.metadata.num_rows * file.metadata.num_columns > _MAX_CELLS:
+            raise InputError("too_large.list_cells", limit=_MAX_CELLS)
+        table = file.read()
+        cells = [list(map(_parquet_cell, column.to_pylist())) for column in table.columns]
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise InputError("bad_format.not_parquet") from error
+    return [table.column_names, *map(list, zip(*cells, strict=True))]
+
+
+def _parquet_cell(value: Any) -> str:
+    if isinstance(value, list):
+        return "|".join(map(str, value))
+    # Import takes an apostrophe off such a cell, but Parquet needed none.
+    text = "" if value is None else str(value)
+    return f"'{text}" if GUARDED.match(text) else text
