@@ -31,7 +31,7 @@ def add(server):
 
 @pytest.fixture
 def stored(server):
-    return lambda word: next(iter(store.lookup(server.database, word)), None)
+    return lambda word: {each.dictionary: each for each in store.lookup(server.database, word)}.get("company")
 
 
 def press(page, name):

@@ -57,15 +57,15 @@ def add_entry(
     """Adds the word, or updates its entry with the fields given. Either way it becomes the user's.
 
     Its full, short and former names become entries of the same entity. A code or a name of another company
-    raises ConflictError, unless the author says that it is the `same_company`. A form passes the version
-    that its user has `seen`, or 0: nothing that another version holds is then replaced.
+    raises ConflictError, unless the author says that it is the `same_company`. A form passes the revision
+    that its user has `seen`, or 0: nothing that a later one holds is then replaced.
     """
     plan = plan_add(dictionary, given, same_company=same_company)
     with editing(database) as connection:
         word = clean_name(given.word)
         if seen is not None and (record := find_entry(connection, dictionary, word)):
             replaced = record.replaced_by(clean_input(dictionary, given))
-            if replaced and record.version != seen:
+            if replaced and record.version > seen:
                 raise ConflictError("conflict.exists", word=record.word, what=field_name(replaced[0]))
         revision = save(connection, plan(connection), "add", author, reason)
         return _edited(connection, revision, dictionary, word)

@@ -65,6 +65,7 @@ def span_panel(
         end=end,
         word=as_word(text[start:end]),
         entity=entity,
+        revision=extraction.versions["dictionaries"],
         dictionary=_DICTIONARY_OF.get(entity.label) if entity else None,
         losers=[each for each in extraction.rejected if each.start < end and start < each.end],
         warnings=[each for each in extraction.warnings if (each.start, each.end) == (start, end)],
