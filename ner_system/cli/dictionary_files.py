@@ -19,7 +19,14 @@ from ner_system.cli.dictionary_common import (
     say,
 )
 from ner_system.cli.inputs import Inputs, encoding_option
-from ner_system.cli.options import choose_format, db_option, force_option, model_option, rules_option
+from ner_system.cli.options import (
+    choose_format,
+    db_option,
+    expand_patterns,
+    force_option,
+    model_option,
+    rules_option,
+)
 from ner_system.entities import Entity
 from ner_system.errors import InputError
 from ner_system.outputs import Output, has_content
@@ -122,7 +129,7 @@ def export(
 
 @click.command("preview")
 @dictionary_argument
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", callback=expand_patterns)
 @click.option("--add", "added", metavar="WORD", multiple=True, help="As `dict add` would; repeatable.")
 @entry_options
 @click.option(
@@ -167,7 +174,7 @@ def preview_change(
         plans.append(listed)
     plans += [store.plan_add(dictionary, store.EntryInput(word, **fields)) for word in added]
 
-    inputs = Inputs(files, encoding)
+    inputs = Inputs(files, encoding, mask=True)
     differences = preview(load(db, model, rules), open_database(db), plans, inputs)
     found = [_as_dict(difference) for difference in differences]
     if imported and listed:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ner_system.audit.provenance import Provenance
     from ner_system.audit.rows import Pack
     from ner_system.pipeline import Pipeline, Trace
-    from ner_system.store.dictionaries.importing.parsing import ImportFile
+    from ner_system.store.dictionaries.api import ImportPlan
 
 MAX_CHARACTERS = 2_000_000  # ten annual reports
 
@@ -104,16 +104,14 @@ def try_rules(pipeline: "Pipeline", text: str, rule: str | None) -> Extraction:
     return replace(extraction, entities=list(won), rejected=list(lost))
 
 
-def try_import(
-    pipeline: "Pipeline", db: str | None, parsed: "ImportFile", document: Document
-) -> list[Effect]:
+def try_import(pipeline: "Pipeline", db: str | None, plan: "ImportPlan", document: Document) -> list[Effect]:
     from ner_system.preview import preview
-    from ner_system.store.dictionaries.api import open_database, plan_import
+    from ner_system.store.dictionaries.api import open_database
 
     with open_database(db) as database:
         return [
-            Effect(it.change, it.before, it.after, context(document.text, it.entity.start, it.entity.end))
-            for it in preview(pipeline, database, [plan_import(parsed)], [document])
+            Effect(it.change, it.before, it.after, context(it.document.text, it.entity.start, it.entity.end))
+            for it in preview(pipeline, database, [plan], [document])
         ]
 
 

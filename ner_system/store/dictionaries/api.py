@@ -20,7 +20,7 @@ from ner_system.store.dictionaries.editing import (
 )
 from ner_system.store.dictionaries.exporting import EXPORT_FORMATS, export_dictionary
 from ner_system.store.dictionaries.history import entry_at, get_revision, history, names_left
-from ner_system.store.dictionaries.importing.apply import BadRowsError, ImportPlan, import_bytes, plan_import
+from ner_system.store.dictionaries.importing.apply import BadRowsError, ImportPlan, import_bytes
 from ner_system.store.dictionaries.importing.headers import MAPPABLE
 from ner_system.store.dictionaries.importing.parsing import UnknownColumnsError, parse_import
 from ner_system.store.dictionaries.records import (
@@ -48,6 +48,6 @@ __all__ = [
     "Database", "Edited", "EntryInput", "IdentityConflictError", "ImportPlan", "ImportResult", "Page", "Plan",
     "Problem", "Record", "Reverted", "Revision", "Stats", "UnknownColumnsError", "add_entry", "behaviour",
     "edit_entry", "entry_at", "export_dictionary", "get_entry", "get_revision", "history", "import_bytes",
-    "lookup", "names_left", "open_database", "other_names", "parse_import", "plan_add", "plan_import",
+    "lookup", "names_left", "open_database", "other_names", "parse_import", "plan_add",
     "plan_remove", "remove_entry", "require_entry", "revert", "search", "stats",
 ]  # fmt: skip

@@ -141,7 +141,8 @@ def _effects(visit: RequestContext, pending: Pending) -> list[jobs.Effect] | Non
     service, (name, data, _) = visit.service, pending.upload
     sample = service.documents.get(visit.name, pending.document).extraction.document
     parsed = store.parse_import(pending.dictionary, data, name, **pending.reading)
-    return service.run(jobs.try_import, service.settings.db, parsed, sample, size=2 * len(sample.text))
+    plan = store.ImportPlan(parsed, author=visit.name, **pending.consents)
+    return service.run(jobs.try_import, service.settings.db, plan, sample, size=2 * len(sample.text))
 
 
 def _mapping(pending: Pending, form: Adjustments) -> dict[str, str]:

@@ -114,6 +114,3 @@ class ImportPlan:
         good = review(connection, self._parsed, *self._options)
         self.problems = good.problems
         return merge(connection, self._parsed.dictionary, good.inputs, good.policy).changes
-
-
-plan_import = ImportPlan
