@@ -2,7 +2,6 @@
 
 import math
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
@@ -13,7 +12,7 @@ from ner_system.evidence import RuleEvidence
 from ner_system.patterns.amounts import bare_figure, negated
 from ner_system.patterns.matching import Matcher, Span
 from ner_system.tables.headings import LONGEST_HEADING, read_heading
-from ner_system.tables.table import BodyCell, Cell, Content, Table, Tables
+from ner_system.tables.table import BodyCell, Cell, Content, Table, Tables, written_cell
 from ner_system.tables.unit_choice import Choice, Chooser
 from ner_system.text.folding import Folded
 
@@ -34,12 +33,13 @@ def read_cells(tables: Tables, folded: Folded, matchers: Sequence[Matcher], hits
     if not body:
         return
     body.sort(key=lambda placed: placed.cell.items[0])
+    bare.sort(key=lambda figure: figure[0])
     for matcher in matchers:
         if matcher.rule.under:
             hits += _under_header(matcher, body, folded)
         else:
             hits += _with_units(matcher, bare, folded)
-    _add_headers(hits, body, folded)
+    _add_headers(hits, tables, folded)
 
 
 def _bare_figures(table: Table, text: str) -> Iterator[_Bare]:
@@ -114,17 +114,16 @@ def _under_header(matcher: Matcher, body: list[BodyCell], folded: Folded) -> lis
     if not chosen:
         return []
     cells = (placed.cell for placed in body if placed.columns and placed.columns[-1] in chosen)
-    return matcher.hits(folded, [item for cell in cells for item in cell.items])
+    return matcher.hits(folded, sorted(item for cell in cells for item in cell.items))
 
 
-def _add_headers(hits: list[Candidate], body: list[BodyCell], folded: Folded) -> None:
-    starts = [placed.cell.items[0][0] for placed in body]
+def _add_headers(hits: list[Candidate], tables: Tables, folded: Folded) -> None:
     written = cache(partial(_written, folded))
     for hit in hits:
-        placed = body[bisect_right(starts, hit.start) - 1]
-        start, end = placed.cell.span
-        if not start <= hit.start < end or hit.label == "ADDRESS":
+        place = tables.at(hit.start)
+        if not place or not (placed := place.body) or hit.label == "ADDRESS":
             continue
+        start, end = placed.cell.span
         in_brackets = (
             placed.cell.content is Content.FIGURE and folded.text[start] + folded.text[end - 1] == "()"
         )
@@ -145,6 +144,5 @@ def _row_header(labels: tuple[Cell, ...]) -> tuple[Cell, ...]:
 
 def _written(folded: Folded, cells: tuple[Cell, ...]) -> str:
     named = [cell for cell in cells if not read_heading(cell.text).only_unit] or cells
-    spans = (cell.span for cell in named)
-    texts = (folded.written(start, min(end, start + LONGEST_HEADING)) for start, end in spans)
+    texts = (written_cell(folded, cell)[:LONGEST_HEADING] for cell in named)
     return " ".join(dict.fromkeys(texts))

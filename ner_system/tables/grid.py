@@ -1,11 +1,13 @@
 """A document's tables as rows of cells, in the folded text."""
 
 import re
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, pairwise
 
-from ner_system.document import Document
+from ner_system.document import Block, Document
 from ner_system.tables.table import Cell, Content, Grid, Paragraph
-from ner_system.text.folding import Folded
+from ner_system.text.folding import WRAP_GAP, Folded
+from ner_system.text.page_furniture import is_page_furniture
 
 _BLANK = re.compile(r"[-/\\_*.×√ ]*|不适用|不涉及|无|未知|[Nn][/.]?[Aa]\.?|上年为负|扭亏为盈")
 _NUMBER = r"[-+(]? ?[0-9][0-9,. ]{0,40}\)?"
@@ -19,23 +21,23 @@ def read_grids(document: Document, folded: Folded) -> list[Grid]:
     text = folded.text
     edges = folded.offsets.searchsorted([block[:2] for block in document.blocks]).tolist()
     found: dict[int | None, tuple[Grid, dict[tuple[int, int], Cell]]] = {}
-    above: list[Paragraph] = []
+    between: list[tuple[int, int, Block]] = []  # the blocks since the last cell
     for block, (start, end) in zip(document.blocks, edges, strict=True):
         start += text[start : start + 1] in ("\n", " ")
         end -= text[end - 1 : end] in ("\n", " ")
         if start >= end:
             continue
         if block.kind != "cell":
-            above.append(Paragraph((start, end), block.page))
+            between.append((start, end, block))
             continue
         if block.table not in found:
-            found[block.table] = Grid(block.table, above, block.page), {}
-        above = []
+            found[block.table] = Grid(block.table, _paragraphs(between, folded), block.page), {}
+        between = []
         cells = found[block.table][1]
         row, column = block.row or 0, block.column or 0
         if not (cell := cells.get((row, column))):
             ends = row + block.row_span, column + block.column_span
-            cells[row, column] = Cell(row, column, *ends, [(start, end)], block.page)
+            cells[row, column] = Cell(row, column, *ends, [(start, end)], block.page, block.slack)
         elif block.continues:
             cell.items[-1] = cell.items[-1][0], end
         else:
@@ -43,6 +45,35 @@ def read_grids(document: Document, folded: Folded) -> list[Grid]:
     for grid, cells in found.values():
         _fill(grid, [cells[place] for place in sorted(cells)], text)
     return [grid for grid, _ in found.values()]
+
+
+def _paragraphs(blocks: list[tuple[int, int, Block]], folded: Folded) -> list[Paragraph]:
+    """Where the layout is unknown, each line counts as a paragraph. Page furniture is left out."""
+    found: list[Paragraph] = []
+    for start, end, block in blocks:
+        if block.kind != "text":
+            found.append(Paragraph((start, end), block.page))
+            continue
+        breaks = (folded.gaps[start:end] == WRAP_GAP) | (folded.points[start:end] == ord("\n"))
+        edges = [start, *(breaks.nonzero()[0] + start).tolist(), end]
+        for first, last in pairwise(edges):
+            line = folded.text[first:last].strip()
+            first = folded.text.index(line, first)
+            if line and not line.isdecimal() and not is_page_furniture(line):
+                found.append(Paragraph((first, first + len(line)), block.page))
+    return found
+
+
+def _parts(cell: Cell, items: list[str]) -> tuple[Cell, ...]:
+    """A cell for each item, but that a bracket stays whole: 金额(万 and 元)."""
+    parts: list[Cell] = []
+    for span, item in zip(cell.items, items, strict=True):
+        if parts and parts[-1].text.count("(") > parts[-1].text.count(")"):
+            parts[-1].items.append(span)
+            parts[-1].text += item
+        else:
+            parts.append(replace(cell, items=[span], text=item))
+    return tuple(parts)
 
 
 def _fill(grid: Grid, cells: list[Cell], text: str) -> None:
@@ -53,5 +84,7 @@ def _fill(grid: Grid, cells: list[Cell], text: str) -> None:
             cell.content = Content.FIGURE
         elif _BLANK.fullmatch(cell.text):
             cell.content = Content.BLANK
+        elif cell.slack:
+            cell.parts = _parts(cell, items)
     grid.rows = [list(row) for _, row in groupby(cells, lambda cell: cell.row)]
     grid.width = max(cell.column_end for cell in cells)

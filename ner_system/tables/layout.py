@@ -49,10 +49,27 @@ def lay_out(grid: Grid, text: str, before: Table | None) -> Table:
             first = next((cell.column for cell in row if cell.content is Content.FIGURE), None)
             doubtful = header.askew or (first in textual and row[-1].column_end < grid.width)
             for cell, labels in _labelled(row, spanning, header):
-                table.body.append(BodyCell(cell, header.over(cell.column), labels, section, line, doubtful))
+                columns = header.over(cell.column)
+                if not doubtful and (cell.slack or any(each.slack for each in columns)):
+                    candidates = _candidates(cell, header)
+                    table.body.append(BodyCell(cell, (), labels, section, line, True, candidates))
+                else:
+                    table.body.append(BodyCell(cell, columns, labels, section, line, doubtful))
             in_header, started = False, True
             spanning = [*spanning, *(cell for cell in texts if cell.row_end > cell.row + 1)][:_MOST_LABELS]
     return table
+
+
+def _candidates(cell: Cell, header: Header) -> tuple[tuple[Cell, ...], ...]:
+    """The headers over each column that a cell may stand in."""
+    paths = [header.over(column) for column in range(cell.column, cell.column + cell.slack + 1)]
+    loose = next((each for path in paths for each in path if each.slack), None)
+    if not loose:
+        return tuple(paths)
+    # With fewer headers than columns, figures may have been cut at a space: 1 234 567.00.
+    return (
+        tuple((part,) for part in loose.parts) if len(loose.items) >= loose.column_end - loose.column else ()
+    )
 
 
 def _figures_below(grid: Grid) -> list[list[int]]:
@@ -111,6 +128,8 @@ def _is_header(row: list[Cell], figures_below: list[int], expected: bool, textua
     words = [cell for cell in row if cell.content is not Content.BLANK]
     if not words or _has_figures(row) or any(cell.text.endswith(":") for cell in words[1:]):
         return False
+    if row[0].row == 0 and row[-1].slack:
+        return True
     heads = [cell for cell in words if cell.column] or words
     if len(heads) == 1 and words[0].column == 0 and not _reads_as_header(heads[0]):
         # 注册地址 and an address are a label and its value.

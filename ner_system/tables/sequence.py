@@ -24,6 +24,9 @@ def lay_out_all(document: Document, folded: Folded) -> Iterator[Table]:
             inherited = (before.body[-1].line if before.body else None) or before.unit_line
             table.continues = _has_same_header(table, before)
             table.header = table.header if table.header.rows else before.header
+        elif before and before.unit_line and not grid.above and grid.page == before.page:
+            # Only a new header parts them, so the unit holds if the figures are plainly amounts.
+            inherited = before.unit_line._replace(distant=True)
         table.unit_line = own or _in_corner(table) or inherited or lines.standing(grid)
         table.caption = before.caption if before and table.continues else find_caption(table, folded.text)
         yield table

@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ner_system.document import Notice
+from ner_system.text.folding import Folded
 from ner_system.text.sentences import Span
 from ner_system.text.units import Unit
 
@@ -28,12 +29,20 @@ class Cell:
     column_end: int
     items: list[Span]  # its paragraphs
     page: int | None = None
+    slack: int = 0  # as `Block.slack`
     text: str = ""
     content: Content = Content.TEXT
+    parts: tuple["Cell", ...] = ()  # of a header that fits its columns in no known way, with `slack`
 
     @property
     def span(self) -> Span:
+        """In plain text, other cells may lie between its lines."""
         return self.items[0][0], self.items[-1][1]
+
+
+def written_cell(folded: Folded, cell: Cell) -> str:
+    """A cell's text in the document's own characters, without its wraps."""
+    return "".join(folded.written(*item) for item in cell.items)
 
 
 class Paragraph(NamedTuple):
@@ -93,6 +102,7 @@ class BodyCell(NamedTuple):
     section: Cell | None  # the last row above that holds only a label
     line: UnitLine | None  # a unit line that stands inside the table
     doubtful: bool  # its column may not be the one that it seems to stand in
+    candidates: tuple[tuple[Cell, ...], ...] = ()  # if so, the headers that it may be under, where known
 
 
 @dataclass(eq=False)

@@ -16,6 +16,8 @@ _FITTING = {
     "QUANTITY": {Sort.OPEN, Sort.COUNT},
 }
 _HEADS = ("人", "名", "户", "家", "个", "次", "笔", "人次")
+_OVER_ANY_RATIO = re.compile("[0-9]{3},|,[0-9]{3},")
+_NUMBERING = re.compile("(?:附注|注释|序号|行次).{0,3}")
 _CONVERTED = re.compile("折|人民币|等值")
 
 
@@ -49,7 +51,7 @@ class Chooser:
 
     def choose(self, placed: BodyCell) -> Choice | None:
         if placed.doubtful:
-            return None
+            return self._agreed(placed)
         line = placed.line or self._line
         column = self._side(placed.columns)
         row = self._side(placed.labels)
@@ -92,6 +94,27 @@ class Chooser:
         return (
             _as_money(choice, column, row, others, line, placed) if choice.unit.label == "MONEY" else choice
         )
+
+    def _agreed(self, placed: BodyCell) -> Choice | None:
+        """The unit of a figure whose column is in doubt, if every column that could hold it gives the same."""
+        choices = [
+            self.choose(placed._replace(columns=path, doubtful=False))
+            for path in placed.candidates
+            if not self._rules_out(path, placed.cell.text)
+        ]
+        first = choices[0] if choices else None
+        if not first or any(not each or each.unit != first.unit for each in choices):
+            return None
+        return first._replace(certain=all(each and each.certain for each in choices))
+
+    def _rules_out(self, path: tuple[Cell, ...], figure: str) -> bool:
+        """1,200.00 is no note's number, nor a ratio that lacks its % sign; and 350,000 is no ratio at all."""
+        if "," not in figure or not path:
+            return False
+        side = self._side(path)
+        if side.unit:
+            return side.unit.label == "PERCENT" and bool(_OVER_ANY_RATIO.search(figure))
+        return side.sort in (Sort.RATIO, Sort.CHANGE) or bool(_NUMBERING.fullmatch(path[-1].text))
 
     def _is_money(self, placed: BodyCell) -> bool:
         return Sort.MONEY in (self._side(placed.columns).sort, self._side(placed.labels).sort)

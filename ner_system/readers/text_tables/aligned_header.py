@@ -1,0 +1,251 @@
+"""Puts the lines of an aligned table's header over its columns."""
+
+from itertools import pairwise
+
+from ner_system.readers.text_tables import wording
+from ner_system.readers.text_tables.cells import TextCell
+from ner_system.readers.text_tables.columns import Column, match_columns
+from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Piece, Shape
+
+_FAR = 9  # characters between a header and the nearest column: further off, it heads an empty one
+
+
+def header_length(lead: list[Line], row: Line) -> int:
+    """How many of the lines above the first figures are the header. The others start the first rows."""
+    figures = [piece for piece in row.pieces if piece.shape in FIGURES or piece.shape is Shape.BLANK]
+    figures = [piece for piece in figures if not (piece.opens_line and piece.shape is Shape.SMALL)] or figures
+    count = 0
+    for at, line in enumerate(lead):
+        if line.kind is Kind.FURNITURE:
+            break
+        first = line.pieces[0]
+        has_label = (
+            first.right < figures[0].left and first.left < 6 and not wording.CORNER.fullmatch(first.text)
+        )
+        over = [
+            piece
+            for piece in line.pieces
+            if piece.shape is not Shape.PERCENT
+            and any(
+                piece.left < each.right + 2 and each.left - len(piece.text) - 2 < piece.right
+                for each in figures
+            )
+            and not (has_label and piece is first)
+        ]
+        heads = all(wording.heads_column(piece.text) for piece in line.pieces)
+        if (
+            not count
+            or (over and any(each.shape is not Shape.BLANK for each in over))
+            or (heads and not has_label and at == count and not _is_label(line, figures[0]))
+        ):
+            count = at + 1
+        elif has_label or line.number - lead[at - 1].number > 1:
+            break
+    return count
+
+
+def _is_label(line: Line, figure: Piece) -> bool:
+    return len(line.pieces) == 1 and line.pieces[0].right < figure.left and line.text != "项目"
+
+
+def place_header(lines: list[Line], columns: list[Column]) -> list[list[TextCell]]:
+    """The header's rows. Adds to `columns` those that are empty in every row."""
+    lines = _without_title(lines)
+    groups = [(line, _groups(line, lines[at + 1 :], columns)) for at, line in enumerate(lines)]
+    grouping = {piece for _, pieces in groups for piece in pieces}
+    leaves = _leaves([[piece for piece in line.pieces if piece not in grouping] for line in lines], columns)
+    rows: list[list[TextCell]] = []
+    for _, pieces in reversed(groups):
+        spans = _spans(pieces, columns, leaves) if pieces else []
+        for piece, (first, end) in zip(pieces, spans, strict=True):
+            if first == end:  # nothing stands below it, so it is a column's own header
+                free = [at for at in range(len(columns)) if at or not leaves[0]]
+                nearest = min(free, key=lambda at: _distance(piece, columns[at]) + 4 * bool(leaves[at]))
+                leaves[nearest] = sorted([piece, *leaves[nearest]], key=lambda each: each.start)
+        if cells := [
+            TextCell([piece], first, end - first)
+            for piece, (first, end) in zip(pieces, spans, strict=True)
+            if end > first
+        ]:
+            rows.insert(0, cells)
+    for column, words in zip(columns, leaves, strict=True):
+        column.is_notes = bool(wording.NOTES.fullmatch(_text(words)))
+    if not all(_agrees(_text(words), column) for column, words in zip(columns[1:], leaves[1:], strict=True)):
+        return _loose(lines, leaves[0], len(columns))
+    return _with_leaves(rows, leaves)
+
+
+def _text(words: list[Piece]) -> str:
+    return "".join(piece.text for piece in words)
+
+
+def _without_title(lines: list[Line]) -> list[Line]:
+    """A statement's date stands alone above a header that has the dates again."""
+    while len(lines) > 1 and len(lines[0].pieces) == 1 and wording.PERIOD.fullmatch(lines[0].text):
+        below = [piece for line in lines[1:] for piece in line.pieces if wording.PERIOD.fullmatch(piece.text)]
+        if len(below) < 2 or (lines[1].number - lines[0].number == 1 and _wraps_round(lines)):
+            break
+        lines = lines[1:]
+    return lines
+
+
+def _wraps_round(lines: list[Line]) -> bool:
+    """Whether the first line is a cell among those of the second, which leaves it room."""
+    top = lines[0].pieces[0]
+    return (
+        len(lines) > 2
+        and any(piece.left < top.right + 8 and top.left - 8 < piece.right for piece in lines[2].pieces)
+        and all(piece.right < top.left or top.right < piece.left for piece in lines[1].pieces)
+    )
+
+
+def _groups(line: Line, below: list[Line], columns: list[Column]) -> list[Piece]:
+    """The pieces of a line that head several columns, as 2024年 does over 金额 and 占比."""
+    lower = [piece for each in below for piece in each.pieces]
+    found = []
+    for piece in line.pieces:
+        if (
+            piece.right < columns[0].right
+            or not wording.heads_column(piece.text)
+            or wording.NOTES.fullmatch(piece.text)
+        ):
+            continue
+        under = [each for each in lower if each.left < piece.right + 1 and piece.left - 1 < each.right]
+        if not lower or (under and wording.header_goes_on(piece.text, under[0].text)):
+            continue
+        is_period = wording.PERIOD.fullmatch(piece.text) and not wording.CHANGE.fullmatch(piece.text)
+        between = all(column.distance(piece) > -1 for column in columns)
+        twice = [each.text for each in lower if len(each.text) > 1]
+        repeats = len(set(twice)) < len(twice)
+        is_wrapped = len(under) == 1 and abs(under[0].centre - piece.centre) <= 1.5 and not between
+        if (
+            len(lower) > 1
+            and not (is_wrapped and not (is_period and len(line.pieces) < 3))
+            and (is_period or between or (repeats and len(under) != 1))
+        ):
+            found.append(piece)
+    return found
+
+
+def _distance(piece: Piece, column: Column) -> float:
+    # Figures keep to the right of their column, and pdftotext halves a header's width.
+    width = piece.right - piece.left
+    gap = max(column.left - piece.right - 0.6 * width, piece.left - column.right, 0)
+    return gap + 0.1 * abs(column.centre - piece.centre - 0.3 * width)
+
+
+def _leaves(lines: list[list[Piece]], columns: list[Column]) -> list[list[Piece]]:
+    """For each column, the pieces of its own header. Pieces below each other go together."""
+    stacks: list[list[Piece]] = []
+    for pieces in sorted(lines, key=len, reverse=True):
+        for piece in pieces:
+            free = [stack for stack in stacks if all(each.line != piece.line for each in stack)]
+            overlaps = [
+                (max(min(each.right, piece.right) - max(each.left, piece.left) for each in stack), at)
+                for at, stack in enumerate(free)
+            ]
+            if overlaps and max(overlaps)[0] > 0:
+                free[max(overlaps)[1]].append(piece)
+            else:
+                stacks.append([piece])
+    stacks.sort(key=lambda stack: stack[0].centre)
+    heads = []
+    for stack in stacks:
+        stack.sort(key=lambda piece: piece.start)
+        left, right = min(piece.left for piece in stack), max(piece.right for piece in stack)
+        heads.append(Piece(0, 0, _text(stack), 0, left=left, right=right))
+
+    def cost(head: Piece, column: Column) -> float:
+        if column is columns[0]:
+            is_corner = wording.CORNER.fullmatch(head.text) and head is heads[0]
+            return (
+                0
+                if is_corner
+                else _distance(head, column)
+                + _FAR * bool(wording.PERIOD.fullmatch(head.text) or wording.NOTES.fullmatch(head.text))
+            )
+        return _distance(head, column) + _FAR * (not _agrees(head.text, column)) - 2
+
+    matches = match_columns(heads, columns, cost, lambda _: _FAR)
+    words = {columns[at]: stack for stack, at in zip(stacks, matches, strict=True) if at is not None}
+    at = 0
+    for head, stack, column in zip(
+        heads, stacks, [None if each is None else columns[each] for each in matches], strict=True
+    ):
+        if column is None:
+            at = max(at, 1)
+            while at < len(columns) and columns[at] not in words and columns[at].centre < head.centre:
+                at += 1
+            column = Column(head.left, head.right)
+            columns.insert(at, column)
+            words[column] = stack
+        at = columns.index(column) + 1
+    return [words.get(column, []) for column in columns]
+
+
+def _agrees(name: str, column: Column) -> bool:
+    """No millions stand under 比例 or 附注, and no percentages under 余额."""
+    is_large = any(piece.shape is Shape.NUMBER and piece.text.count(",") > 1 for piece in column.pieces)
+    if is_large and (wording.RATIO.fullmatch(name) or wording.NOTES.fullmatch(name)):
+        return False
+    return not (
+        column.shapes - {Shape.BLANK} == {Shape.PERCENT}
+        and name.endswith(("余额", "金额"))
+        and "比" not in name
+    )
+
+
+def _spans(groups: list[Piece], columns: list[Column], leaves: list[list[Piece]]) -> list[tuple[int, int]]:
+    """The columns under each of a line's group headers."""
+    lower = [at for at, words in enumerate(leaves) if at and words and words[0].line > groups[0].line]
+    lower = [at for at in lower if not wording.NOTES.fullmatch(_text(leaves[at]))]
+    names = [_text(leaves[at]) for at in lower]
+    for size in range(len(lower) // len(groups) if len(groups) > 1 else 0, 0, -1):
+        for first in range(len(lower) - size * len(groups) + 1):
+            run = lower[first : first + size * len(groups)]
+            if names[first : first + len(run)] == names[first : first + size] * len(groups):
+                spans = [(run[at], run[at + size - 1] + 1) for at in range(0, len(run), size)]
+                if all(
+                    end - start == size and _covers(columns[start:end], group)
+                    for (start, end), group in zip(spans, groups, strict=True)
+                ):
+                    return spans
+    spans = []
+    taken = 1
+    for group, following in pairwise([*groups, None]):
+        options = []
+        for first in (at for at in lower if at >= taken):
+            for last in range(first, len(columns)):
+                if last not in lower or (following and columns[last].centre > following.left + 2):
+                    break
+                middle = (leaves[first][0].centre + leaves[last][0].centre) / 2
+                if _covers(columns[first : last + 1], group):
+                    options.append((abs(middle - group.centre) - 2 * (last - first), first, last + 1))
+        best = min(options, default=(0, taken, taken))
+        spans.append(best[1:] if best[0] < 5 else (taken, taken))
+        taken = spans[-1][1]
+    return spans
+
+
+def _covers(columns: list[Column], group: Piece) -> bool:
+    return columns[0].left - _FAR < group.right and group.left < columns[-1].right + 2
+
+
+def _with_leaves(rows: list[list[TextCell]], leaves: list[list[Piece]]) -> list[list[TextCell]]:
+    """Puts each column's own header right below the lowest group over it."""
+    depth = len(rows) + 1
+    covered = [
+        {at for cell in row for at in range(cell.column, cell.column + cell.column_span)} for row in rows
+    ]
+    rows = [*rows, []]
+    for column, words in enumerate(leaves):
+        if words:
+            row = max((at + 1 for at, under in enumerate(covered) if column in under), default=0)
+            rows[row].append(TextCell(words, column, row_span=depth - row))
+    return [sorted(row, key=lambda cell: cell.column) for row in rows if row]
+
+
+def _loose(lines: list[Line], corner: list[Piece], width: int) -> list[list[TextCell]]:
+    """A header that contradicts its figures is one cell, any part of which may stand over any column."""
+    pieces = [piece for line in lines for piece in line.pieces if piece not in corner]
+    return [[*([TextCell(corner, 0)] if corner else []), TextCell(pieces, 1, width - 1, slack=1)]]

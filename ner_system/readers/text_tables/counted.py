@@ -1,0 +1,189 @@
+"""Lays out a table whose cells are one space or a tab apart, by counting each row's figures."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from ner_system.readers.text_tables import wording
+from ner_system.readers.text_tables.cells import TextCell, TextTable, column_ranges, fits, is_cut_figure
+from ner_system.readers.text_tables.counted_header import Heading, read_header
+from ner_system.readers.text_tables.labels import Row, join_labels
+from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Piece, Shape
+from ner_system.readers.text_tables.regions import Region
+
+_NAME_END = re.compile(r"(?:公司|合伙\)|基金|计划|组合|账户)\Z")
+
+
+@dataclass(slots=True)
+class _Value:
+    """A cell to the right of a row's label. It has several pieces where its figure wraps."""
+
+    pieces: list[Piece]
+    shape: Shape
+
+
+def lay_out_counted(region: Region) -> TextTable:
+    body = [line for line in region.body if line.kind is not Kind.FURNITURE]
+    lead = [line for line in region.lead if line.kind is not Kind.FURNITURE]
+    if table := _by_tabs(lead, body, region.has_header):
+        return table
+    rows = _figure_rows(body)
+    tails = [_split(row)[1] for row in rows if row.has_figures]
+    heading = read_header(
+        lead, [[value.shape for value in tail] for tail in tails], _sizes(tails), region.has_header
+    )
+    rows = join_labels(_figure_rows(lead[heading.lines :]) + rows, centred=False)
+    while rows and not rows[-1].has_figures:
+        rows.pop()
+    split = [_split(row) for row in rows]
+    if heading.has_notes:
+        _mark_notes([tail for _, tail in split if tail], heading.width)
+    full = [tail for _, tail in split if len(tail) == heading.width]
+    shapes = [{tail[at].shape for tail in full} or heading.shapes(at) for at in range(heading.width)]
+    if heading.has_notes:
+        shapes[0] = {Shape.NOTE}
+    # Some dumps leave one more space for each empty cell. Full rows show whether spaces mean anything else.
+    exact = len(full) > 1 and all(_empty_before(value) == 0 for tail in full for value in tail)
+    table = TextTable(heading.rows)
+    for head, tail in split:
+        table.rows.append(_label_cells(head, heading.labels) + _value_cells(tail, shapes, heading, exact))
+    return table
+
+
+def _by_tabs(lead: list[Line], body: list[Line], has_header: bool) -> TextTable | None:
+    """Where every row keeps the tabs of its empty cells, as a spreadsheet's do."""
+    if not (has_header and lead and body[0].pieces[-1].tabs):
+        return None
+    rows = [line for line in body if line.kind is Kind.FIGURES]
+    head = next((line for line in lead if line.pieces[-1].tabs), None)
+    if head is None or any(line.tabs != head.tabs for line in rows):
+        return None
+    lines = lead[lead.index(head) :] + body[: body.index(rows[-1]) + 1]
+    table = TextTable([[TextCell([piece], piece.tabs) for piece in line.pieces] for line in lines])
+    if (
+        lines[1].kind is Kind.WORDS and len(lines[1].pieces) > 1
+    ):  # 2024年, and an empty cell, over 金额 and 占比
+        ends = [*(cell.column for cell in table.rows[0][1:]), head.tabs + 1]
+        for cell, end in zip(table.rows[0], ends, strict=True):
+            cell.column_span = end - cell.column if cell.column else 1
+    return table
+
+
+def _figure_rows(lines: list[Line]) -> list[Row]:
+    """A row for each line, but that figures which run on over several lines are one row."""
+    widest = max((sum(piece.shape is not Shape.TEXT for piece in line.pieces) for line in lines), default=0)
+    rows: list[Row] = []
+    for line in lines:
+        if rows and rows[-1].has_figures and _runs_on(rows[-1], line, widest):
+            rows[-1].lines.append(line)
+        elif line.kind is Kind.FIGURES or line.text == "-":
+            head = line.pieces[: _first_value(line.pieces)]
+            label = "".join(piece.text for piece in head)
+            rows.append(Row([line], label, True, len(label) + line.pieces[0].gap))
+        elif not line.text.isdigit():
+            rows.append(Row([line], line.text, False, len(line.text) + line.pieces[0].gap))
+    return rows
+
+
+def _runs_on(row: Row, line: Line, widest: int) -> bool:
+    if _first_value(line.pieces):
+        return False
+    last = row.lines[-1].pieces
+    if is_cut_figure(last[-1].text, line.pieces[0].text):
+        return True
+    own = sum(piece.shape is not Shape.TEXT for piece in line.pieces)
+    taken = sum(piece.shape is not Shape.TEXT for each in row.lines for piece in each.pieces)
+    return widest == 1 or (line.kind is Kind.FIGURES and (len(row.lines) > 1 or taken + own <= widest))
+
+
+def _first_value(pieces: list[Piece]) -> int:
+    """Where the label ends. A row's number, as in 1 张三, is a part of it."""
+    numbered = len(pieces) > 1 and pieces[0].shape is Shape.SMALL and pieces[1].shape is Shape.TEXT
+    values = (at for at, piece in enumerate(pieces) if piece.shape is not Shape.TEXT and at >= numbered)
+    return next(values, len(pieces))
+
+
+def _split(row: Row) -> tuple[list[Piece], list[_Value]]:
+    """A row's label, and the cells from its first figure on."""
+    head: list[Piece] = []
+    tail: list[_Value] = []
+    for line in row.lines:
+        first = _first_value(line.pieces) if row.has_figures else len(line.pieces)
+        if line.kind is not Kind.FIGURES and first:
+            first = len(line.pieces)
+        head += line.pieces[:first]
+        for piece in line.pieces[first:]:
+            wraps = tail and tail[-1].pieces[-1].line != piece.line
+            before = "".join(each.text for each in tail[-1].pieces) if wraps else ""
+            if wraps and is_cut_figure(before, piece.text):
+                tail[-1].pieces.append(piece)
+                tail[-1].shape = Shape.PERCENT if "%" in piece.text else Shape.NUMBER
+            else:
+                tail.append(_Value([piece], piece.shape))
+    return head, tail
+
+
+def _sizes(tails: list[list[_Value]]) -> list[list[int]]:
+    """The digits before the point of each value."""
+    return [[len(re.sub(r"\..*|\D", "", value.pieces[0].text)) for value in tail] for tail in tails]
+
+
+def _mark_notes(tails: list[list[_Value]], width: int) -> None:
+    """Under 附注, the 35 of 营业收入 35 1,200.00 is a note's number, since amounts here have decimals."""
+    written = Counter(
+        "." in value.pieces[-1].text for tail in tails for value in tail[1:] if value.shape in FIGURES
+    )
+    for tail in tails:
+        is_note = len(tail) == width or (written[True] > 9 * written[False] and tail[0].pieces[0].text != "0")
+        if tail[0].shape is Shape.SMALL and is_note:
+            tail[0].shape = Shape.NOTE
+
+
+def _empty_before(value: _Value) -> int:
+    piece = value.pieces[0]
+    return 0 if piece.opens_line else piece.gap - 1
+
+
+def _value_cells(
+    tail: list[_Value], shapes: list[set[Shape]], heading: Heading, exact: bool
+) -> list[TextCell]:
+    first, width = heading.labels, len(shapes)
+    if not tail:
+        return []
+    if len(tail) > width:  # no figure's column is known, and two of them may be the halves of one
+        return [TextCell([piece for value in tail for piece in value.pieces], first, width)]
+    if exact and len(tail) + sum(map(_empty_before, tail)) == width:
+        columns = [sum(_empty_before(each) + 1 for each in tail[: at + 1]) - 1 for at in range(len(tail))]
+        if all(fits(value.shape, shapes[column]) for value, column in zip(tail, columns, strict=True)):
+            return [
+                TextCell(value.pieces, first + column) for value, column in zip(tail, columns, strict=True)
+            ]
+    ranges = column_ranges([[fits(value.shape, column) for column in shapes] for value in tail])
+    ranges = ranges or [(at, at + width - len(tail)) for at in range(len(tail))]
+    return [
+        TextCell(value.pieces, first + low, slack=high - low)
+        for value, (low, high) in zip(tail, ranges, strict=True)
+    ]
+
+
+def _label_cells(head: list[Piece], count: int) -> list[TextCell]:
+    """Shares the words before the first figure among the `count` columns there."""
+    groups: list[list[Piece]] = []
+    for piece in head:
+        before = "".join(each.text for each in groups[-1]) if groups else ""
+        if groups and (count == 1 or (piece.opens_line and _wraps(before, piece.text))):
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+    if len(groups) == count:
+        return [TextCell(group, column) for column, group in enumerate(groups)]
+    # Too few or too many: the first is the row's name, and the others stand somewhere after it.
+    rest = [piece for group in groups[1:] for piece in group]
+    cells = [TextCell(group, 0) for group in groups[:1]]
+    return [*cells, TextCell(rest, 1, count - 1, slack=count > 2)] if rest else cells
+
+
+def _wraps(before: str, after: str) -> bool:
+    if wording.must_go_on(before, after) or after.startswith("-"):
+        return True
+    return not _NAME_END.search(before) and len(before) > 3 and not before.endswith(("人", "日", "事", "理"))

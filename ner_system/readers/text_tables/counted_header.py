@@ -1,0 +1,227 @@
+"""Fits a header to its columns by counting, where its place on the line says nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ner_system.readers.text_tables import wording
+from ner_system.readers.text_tables.cells import TextCell
+from ner_system.readers.text_tables.lines import FIGURES, Line, Piece, Shape
+
+_LONGEST_RATIO = 5  # digits before the point
+
+_Words = list[Piece]  # of one header cell
+
+
+@dataclass(slots=True)
+class Heading:
+    width: int  # the columns from the first figure on
+    labels: int = 1  # the columns before them
+    lines: int = 0  # how many lines the header takes
+    rows: list[list[TextCell]] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)  # the lowest header of each of the `width` columns
+
+    @property
+    def has_notes(self) -> bool:
+        return bool(self.names and wording.NOTES.fullmatch(self.names[0]))
+
+    def shapes(self, column: int) -> set[Shape]:
+        """What a column may hold, to judge by its header."""
+        name = self.names[column] if self.names else ""
+        if wording.TEXTUAL.fullmatch(name):
+            return {Shape.TEXT}
+        is_ratio = not name or wording.RATIO.fullmatch(name) or wording.CHANGE.fullmatch(name)
+        return {Shape.NUMBER, Shape.PERCENT, *([] if name else [Shape.TEXT])} if is_ratio else {Shape.NUMBER}
+
+
+def read_header(
+    lead: list[Line], tails: list[list[Shape]], sizes: list[list[int]], has_header: bool
+) -> Heading:
+    """`tails` are the shapes of each row's cells from its first figure on, and `sizes` their digits."""
+    counts = Counter(map(len, tails))
+    # The fullest rows give the width, but for a stray one among many.
+    widths = [
+        width for width in sorted(counts, reverse=True) if 8 * counts[width] > len(tails) or counts[width] > 1
+    ]
+    widths = list(dict.fromkeys([max(counts), *widths[:1]]))
+    if not has_header:
+        return Heading(widths[-1])
+    first = next((at for at, line in enumerate(lead) if len(line.pieces) > 1), 0)
+    ends = [end for end in range(first + 1, len(lead) + 1) if _may_end(lead, end)]
+    for spare in (False, True):
+        for width in widths:
+            full = [(tail, size) for tail, size in zip(tails, sizes, strict=True) if len(tail) == width]
+            for end in ends:
+                for heading in _readings(lead[:end], width, spare and end == ends[0]):
+                    if heading.width > width or all(_agrees(heading, *row) for row in full):
+                        return heading
+    return _loose(lead, first, widths[-1])
+
+
+def _may_end(lead: list[Line], end: int) -> bool:
+    if any(len(line.pieces) > 2 for line in lead[end:]) and not _is_labelled(lead[end:]):
+        return False
+    return (
+        end == len(lead)
+        or not (
+            len(lead[end].pieces) > 1
+            and wording.heads_column(lead[end].pieces[0].text)
+            and wording.heads_column(lead[end].pieces[-1].text)
+        )
+        and not lead[end].text.startswith(("(%", "%", "(元", "(万", "(股"))
+    )
+
+
+def _is_labelled(lines: list[Line]) -> bool:
+    """Whether the lines with several pieces are rows of text, as 张三 董事长 男, and no header."""
+    return not any(
+        len(line.pieces) > 2
+        and 2 * sum(wording.heads_column(piece.text) for piece in line.pieces) > len(line.pieces)
+        for line in lines
+    )
+
+
+def _cells(lines: list[Line]) -> list[_Words]:
+    cells: list[_Words] = []
+    for line in lines:
+        for piece in line.pieces:
+            is_unit = piece.text.startswith("(") and piece.text.endswith(")") and piece.gap == 1
+            if cells and (
+                is_unit or (piece.opens_line and wording.header_goes_on(_text(cells[-1]), piece.text))
+            ):
+                cells[-1].append(piece)
+            else:
+                cells.append([piece])
+    return cells
+
+
+def _text(words: _Words) -> str:
+    return "".join(piece.text for piece in words)
+
+
+def _readings(lines: list[Line], width: int, spare: bool) -> Iterator[Heading]:
+    """The ways to lay these lines over `width` columns. With `spare`, some may be empty in every row."""
+    cells = _cells(lines)
+    if not wording.heads_column(_text(cells[-1])) and len(lines) > 1:
+        return
+    # A page's lines, read across, put 项目 in the middle of the header.
+    if any(
+        wording.CORNER.fullmatch(piece.text) and piece.opens_line for cell in cells[:1] for piece in cell[1:]
+    ):
+        return
+    if any(piece.text in ("项目", "序号") and piece.opens_line for cell in cells[1:] for piece in cell):
+        cells = _corner_first(cells)
+    corner = _corner_count(cells)
+    for labels in dict.fromkeys((corner, 1, 0) if corner < 2 else (corner,)):
+        if not labels and corner:
+            continue
+        heads = cells[labels:]
+        if _is_one_level(cells, lines) and (
+            len(heads) == width or (spare and labels == corner and len(heads) > width)
+        ):
+            yield _heading(lines, cells[:labels], [(head, 1) for head in heads], [])
+        elif levels := _two_levels(heads, width):
+            yield _heading(lines, cells[:labels], *levels)
+
+
+def _corner_first(cells: list[_Words]) -> list[_Words]:
+    """2024年 2023年, then 项目 alone on its line, then 金额 占比 金额 占比."""
+    at = next((at for at, cell in enumerate(cells) if _text(cell) in ("项目", "序号")), None)
+    if at is None or at + 1 == len(cells):
+        return cells
+    return [cells[at], *cells[:at], *cells[at + 1 :]]
+
+
+def _corner_count(cells: list[_Words]) -> int:
+    """How many cells head the text before the first figure, as 股东名称 and 股东性质 do."""
+    texts = [_text(cell) for cell in cells]
+    count = 0
+    while count < len(texts) - 1 and (
+        wording.CORNER.fullmatch(texts[count]) or wording.TEXTUAL.fullmatch(texts[count])
+    ):
+        count += 1
+    return count or int(not wording.heads_column(texts[0]))
+
+
+def _is_one_level(cells: list[_Words], lines: list[Line]) -> bool:
+    """In a header of one level, a line ends only in or beside a wrapped cell, unless each cell has its own."""
+    if any(one[0].start > other[0].start for one, other in zip(cells, cells[1:], strict=False)):
+        return False
+    return all(len(line.pieces) == 1 for line in lines) or all(
+        not other[0].opens_line or one[0].line != one[-1].line or other[0].line != other[-1].line
+        for one, other in zip(cells, cells[1:], strict=False)
+    )
+
+
+def _two_levels(heads: list[_Words], width: int) -> tuple[list[tuple[_Words, int]], list[_Words]] | None:
+    """2024年 2023年 同比增减, over 金额 占比 金额 占比. Gives the upper cells with their spans, and the lower."""
+    for cut in range(1, len(heads)):
+        upper, lower = heads[:cut], heads[cut:]
+        if not lower[0][0].opens_line:
+            continue
+        if wording.NOTES.fullmatch(_text(lower[0])):  # 附注 千港元 千港元
+            upper, lower = [lower[0], *upper], lower[1:]
+        single = [
+            any(kind.fullmatch(_text(cell)) for kind in (wording.CHANGE, wording.NOTES, wording.TEXTUAL))
+            for cell in upper
+        ]
+        if len(upper) - sum(single) < len(upper) and len(lower) == width:
+            single = [False] * len(upper)
+        groups = len(upper) - sum(single)
+        if not groups or not lower or len(lower) + sum(single) != width or len(lower) % groups:
+            continue
+        size = len(lower) // groups
+        names = [_text(cell) for cell in lower]
+        if names == names[:size] * groups and len(set(names)) == size and (groups > 1 or size > 1):
+            return [(cell, 0 if alone else size) for cell, alone in zip(upper, single, strict=True)], lower
+    return None
+
+
+def _heading(
+    lines: list[Line], corner: list[_Words], upper: list[tuple[_Words, int]], lower: list[_Words]
+) -> Heading:
+    labels, depth = max(len(corner), 1), 1 + bool(lower)
+    rows = [[TextCell(cell, column, row_span=depth) for column, cell in enumerate(corner)], []]
+    names: list[str] = []
+    below = iter(lower)
+    for cell, span in upper:
+        has_lower = bool(lower and span)
+        rows[0].append(TextCell(cell, labels + len(names), span or 1, 1 if has_lower else depth))
+        for leaf in [next(below) for _ in range(span)] if has_lower else [cell]:
+            if has_lower:
+                rows[1].append(TextCell(leaf, labels + len(names)))
+            names.append(_text(leaf))
+    return Heading(len(names), labels, len(lines), rows[:depth], names)
+
+
+def _agrees(heading: Heading, shapes: list[Shape], sizes: list[int]) -> bool:
+    """Whether a full row could stand under these headers: no percentage under 余额, no millions under 比例."""
+    for name, shape, size in zip(heading.names, shapes, sizes, strict=True):
+        is_ratio = wording.RATIO.fullmatch(name) or wording.NOTES.fullmatch(name)
+        if shape is Shape.PERCENT and not is_ratio and name.endswith(("额", "价值", "准备", "数量")):
+            return False
+        if shape in FIGURES and size > _LONGEST_RATIO and (is_ratio or wording.CORNER.fullmatch(name)):
+            return False
+    return True
+
+
+def _loose(lead: list[Line], first: int, width: int) -> Heading:
+    """A header that fits in no way is one cell, any part of which may stand over any column."""
+    end = first + 1
+    for at in range(first + 1, len(lead)):
+        line, before = lead[at], lead[at - 1].pieces[-1].text
+        is_part = wording.header_goes_on(before, line.text) or len(line.text) < 6 or len(line.pieces) > 1
+        if (
+            wording.ITEM_START.match(line.text)
+            or line.text.endswith(":")
+            or (not is_part and at + 3 > len(lead))
+        ):
+            break
+        if wording.heads_column(line.pieces[-1].text):
+            end = at + 1
+    cells = _cells(lead[:end])
+    labels = min(_corner_count(cells), len(cells) - 1)
+    pieces = [piece for cell in cells[labels:] for piece in cell]
+    row = [TextCell(cell, column) for column, cell in enumerate(cells[:labels])]
+    labels = max(labels, 1)
+    return Heading(width, labels, end, [[*row, TextCell(pieces, labels, width, slack=1)]])
