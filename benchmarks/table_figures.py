@@ -66,7 +66,10 @@ class Reading:
                 if cell.content is Content.FIGURE and BARE.fullmatch(cell.text):
                     hit = found.get(cell.span[0])
                     hit = hit if hit and hit.label in ("MONEY", "PERCENT", "QUANTITY") else None
-                    headers = (fold_key(hit.attributes.get(key, "")) if hit else "" for key in ("row_header", "column_header"))
+                    headers = (
+                        fold_key(hit.attributes.get(key, "")) if hit else ""
+                        for key in ("row_header", "column_header")
+                    )
                     self.figures[cell] = Figure(cell.page, cell.text, hit and hit.value, *headers)
 
 
@@ -89,7 +92,9 @@ def compare(pdf: Reading, text: Reading) -> Iterator[tuple[str, Figure, Figure |
                 yield ("values agree" if one.value == other.value else "values differ"), one, other
                 for side in ("row", "column"):
                     wanted, given = getattr(one, side).replace(" ", ""), getattr(other, side).replace(" ", "")
-                    verdict = "agrees" if wanted == given else "differs" if wanted and given else "missing in one"
+                    verdict = (
+                        "agrees" if wanted == given else "differs" if wanted and given else "missing in one"
+                    )
                     yield f"{side} header {verdict}", one, other
             elif one.value or other.value:
                 yield ("only the PDF has a value" if one.value else "only the text has a value"), one, other
@@ -125,7 +130,11 @@ def _value(figure: Figure) -> tuple[Decimal, str]:
 
 def key_figures(facts: list[dict], text: Reading) -> Iterator[tuple[str, dict]]:
     for fact in facts:
-        found = [each for each in text.figures.values() if (each.page, each.printed) == (fact["page"], fact["printed"])]
+        found = [
+            each
+            for each in text.figures.values()
+            if (each.page, each.printed) == (fact["page"], fact["printed"])
+        ]
         if any(each.value not in (None, fact["value"]) for each in found):
             yield "wrong", fact
         elif any(each.value and re.search(ITEMS[fact["item"]], each.row) for each in found):
@@ -144,12 +153,17 @@ def dump(path: Path) -> Document:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("data", type=Path)
     parser.add_argument("--list", action="store_true", help="print each disagreement")
     arguments = parser.parse_args()
     data, counts = arguments.data, Counter()
-    facts = {each["file"]: each["figures"] for each in map(json.loads, (data / "reports/facts.jsonl").read_bytes().splitlines())}
+    facts = {
+        each["file"]: each["figures"]
+        for each in map(json.loads, (data / "reports/facts.jsonl").read_bytes().splitlines())
+    }
 
     def count(verdict: str, is_fine: bool, *details: object) -> None:
         counts[verdict] += 1
@@ -168,7 +182,9 @@ def main() -> None:
         except InputError:  # a scan
             continue
         for verdict, one, other in compare(pdf, text):
-            count(f"PDF and text: {verdict}", "agree" in verdict, path.name, tuple(one), other and tuple(other))
+            count(
+                f"PDF and text: {verdict}", "agree" in verdict, path.name, tuple(one), other and tuple(other)
+            )
         count_totals("PDF", path.name, pdf)
         count_totals("pdftotext", path.name, text)
         for verdict, fact in key_figures(facts.get(path.name, []), text):

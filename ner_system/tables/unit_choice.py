@@ -96,7 +96,7 @@ class Chooser:
         )
 
     def _agreed(self, placed: BodyCell) -> Choice | None:
-        """The unit of a figure whose column is in doubt, if every column that could hold it gives the same."""
+        """The unit of a figure whose column is in doubt, if all that could hold it give the same."""
         choices = [
             self.choose(placed._replace(columns=path, doubtful=False))
             for path in placed.candidates

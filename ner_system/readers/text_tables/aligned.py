@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
 
-from ner_system.readers.text_tables import wording
 from ner_system.readers.text_tables.aligned_header import header_length, place_header
-from ner_system.readers.text_tables.cells import TextCell, TextTable, column_ranges, fits, is_cut_figure
-from ner_system.readers.text_tables.columns import Column, find_columns, is_unsure, match_columns
+from ner_system.readers.text_tables.cells import TextCell, TextTable, column_ranges, is_cut_figure
+from ner_system.readers.text_tables.columns import Column, find_columns, is_unsure
 from ner_system.readers.text_tables.labels import Row, join_labels
 from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Lines, Piece, Shape
 from ner_system.readers.text_tables.regions import Region, is_spread
@@ -67,7 +66,7 @@ def lay_out_aligned(region: Region, lines: Lines) -> list[TextTable]:
 
 
 def _measure(lines: list[Line], original: str) -> None:
-    """pdftotext counts characters; a typist's Chinese characters are two columns wide. The edges tell which."""
+    """pdftotext counts characters, but a typist's Chinese ones are two wide. The edges tell which."""
 
     def place(wide: bool) -> int:
         for line in lines:
@@ -158,47 +157,47 @@ def _tails_of_figures(columns: list[Column]) -> dict[Piece, Piece]:
 
 
 def _join_halves(rows: list[Row], tails: dict[Piece, Piece]) -> list[Row]:
-    """Two rows that share a figure are one."""
+    """Rows that share a figure are one, with any between them."""
     joined: list[Row] = []
     for row in rows:
-        heads = {tails[piece].line for line in row.lines for piece in line.pieces if piece in tails}
-        if joined and any(line.number in heads for line in joined[-1].lines):
-            joined[-1].lines = sorted(joined[-1].lines + row.lines, key=lambda line: line.number)
-            joined[-1].has_figures |= row.has_figures
-        else:
-            joined.append(row)
+        heads = [tails[piece].line for line in row.lines for piece in line.pieces if piece in tails]
+        while joined and heads and joined[-1].lines[-1].number >= min(heads):
+            upper = joined.pop()
+            row.lines = sorted(upper.lines + row.lines, key=lambda line: line.number)
+            row.has_figures |= upper.has_figures
+        joined.append(row)
     return joined
 
 
 def _ranges_in(first: list[Column], page: _Page) -> list[tuple[int, int]] | None:
     """Which of the first page's columns each column of a later page may be."""
-    if len(page.columns) == len(first):
-        return [(at, at) for at in range(len(first))]
     allowed = [
         [bool(at) == bool(index) and (not at or other.takes(column)) for at, other in enumerate(first)]
         for index, column in enumerate(page.columns)
     ]
+    if len(page.columns) == len(first) and all(
+        allowed[at][at] or column.is_text == first[at].is_text for at, column in enumerate(page.columns)
+    ):
+        return [(at, at) for at in range(len(first))]
     return column_ranges(allowed)
 
 
 def _cells(page: _Page, ranges: list[tuple[int, int]]) -> list[list[TextCell]]:
-    places = {piece: at for at, column in enumerate(page.columns) for piece in column.pieces}
-    ranges = ranges if len(ranges) == len(page.columns) else [(at, at) for at in range(len(page.columns))]
+    columns = page.columns
+    places = {piece: at for at, column in enumerate(columns) for piece in column.pieces}
     rows = []
     for row in page.rows:
-        cells: dict[int, TextCell] = {}
+        pieces: dict[int, list[Piece]] = {}
         for piece in (piece for line in row.lines for piece in line.pieces):
-            low, high = ranges[places[piece]]
-            cells.setdefault(places[piece], TextCell([], low, slack=high - low)).pieces.append(piece)
-        for at, cell in list(cells.items()):
-            for other in (at - 1, at + 1):
-                if other not in cells and 0 < other < len(page.columns):
-                    if is_unsure(cell.pieces[0], page.columns[at], page.columns[other]):
-                        low, high = (
-                            min(cell.column, ranges[other][0]),
-                            max(cell.column + cell.slack, ranges[other][1]),
-                        )
-                        cell.column, cell.slack = low, high - low
-                        cells[other] = TextCell([], low)
-        rows.append(sorted((cell for cell in cells.values() if cell.pieces), key=lambda cell: cell.column))
+            pieces.setdefault(places[piece], []).append(piece)
+        cells: list[TextCell] = []
+        for at in sorted(pieces):
+            free = (other for other in (at - 1, at + 1) if other not in pieces and 0 < other < len(columns))
+            possible = [
+                at,
+                *(other for other in free if is_unsure(pieces[at][0], columns[at], columns[other])),
+            ]
+            low = max(ranges[min(possible)][0], cells[-1].column + 1 if cells else 0)
+            cells.append(TextCell(pieces[at], low, slack=max(ranges[max(possible)][1] - low, 0)))
+        rows.append(cells)
     return rows

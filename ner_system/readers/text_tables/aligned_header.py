@@ -5,47 +5,44 @@ from itertools import pairwise
 from ner_system.readers.text_tables import wording
 from ner_system.readers.text_tables.cells import TextCell
 from ner_system.readers.text_tables.columns import Column, match_columns
-from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Piece, Shape
+from ner_system.readers.text_tables.lines import Kind, Line, Piece, Shape
 
+_LABEL_INDENT = 6
 _FAR = 9  # characters between a header and the nearest column: further off, it heads an empty one
 
 
 def header_length(lead: list[Line], row: Line) -> int:
     """How many of the lines above the first figures are the header. The others start the first rows."""
-    figures = [piece for piece in row.pieces if piece.shape in FIGURES or piece.shape is Shape.BLANK]
+    figures = [piece for piece in row.pieces if piece.shape not in (Shape.TEXT, Shape.NOTE)]
     figures = [piece for piece in figures if not (piece.opens_line and piece.shape is Shape.SMALL)] or figures
     count = 0
     for at, line in enumerate(lead):
         if line.kind is Kind.FURNITURE:
             break
         first = line.pieces[0]
-        has_label = (
-            first.right < figures[0].left and first.left < 6 and not wording.CORNER.fullmatch(first.text)
+        is_left = first.right < figures[0].left and first.left < _LABEL_INDENT
+        has_label = is_left and not wording.CORNER.fullmatch(first.text)
+        stands_over = any(_is_over(piece, figures) for piece in line.pieces[has_label:])
+        has_gap = line.number - lead[at - 1].number > 1
+        # The last line of a header may hold only the end of one over words: 解除限售 and 日期.
+        ends_header = (
+            not has_label and not has_gap and all(wording.heads_column(each.text) for each in line.pieces)
         )
-        over = [
-            piece
-            for piece in line.pieces
-            if piece.shape is not Shape.PERCENT
-            and any(
-                piece.left < each.right + 2 and each.left - len(piece.text) - 2 < piece.right
-                for each in figures
-            )
-            and not (has_label and piece is first)
-        ]
-        heads = all(wording.heads_column(piece.text) for piece in line.pieces)
         if (
             not count
-            or (over and any(each.shape is not Shape.BLANK for each in over))
-            or (heads and not has_label and at == count and not _is_label(line, figures[0]))
+            or stands_over
+            or (ends_header and at == count and (not is_left or first.text == "项目"))
         ):
             count = at + 1
-        elif has_label or line.number - lead[at - 1].number > 1:
+        elif has_gap:
             break
     return count
 
 
-def _is_label(line: Line, figure: Piece) -> bool:
-    return len(line.pieces) == 1 and line.pieces[0].right < figure.left and line.text != "项目"
+def _is_over(piece: Piece, figures: list[Piece]) -> bool:
+    return piece.shape not in (Shape.PERCENT, Shape.BLANK) and any(
+        piece.left < each.right + 2 and each.left - len(piece.text) - 2 < piece.right for each in figures
+    )
 
 
 def place_header(lines: list[Line], columns: list[Column]) -> list[list[TextCell]]:
@@ -70,7 +67,9 @@ def place_header(lines: list[Line], columns: list[Column]) -> list[list[TextCell
             rows.insert(0, cells)
     for column, words in zip(columns, leaves, strict=True):
         column.is_notes = bool(wording.NOTES.fullmatch(_text(words)))
-    if not all(_agrees(_text(words), column) for column, words in zip(columns[1:], leaves[1:], strict=True)):
+    if not all(
+        _is_sound(_text(words), column) for column, words in zip(columns[1:], leaves[1:], strict=True)
+    ):
         return _loose(lines, leaves[0], len(columns))
     return _with_leaves(rows, leaves)
 
@@ -101,27 +100,28 @@ def _wraps_round(lines: list[Line]) -> bool:
 
 def _groups(line: Line, below: list[Line], columns: list[Column]) -> list[Piece]:
     """The pieces of a line that head several columns, as 2024年 does over 金额 and 占比."""
-    lower = [piece for each in below for piece in each.pieces]
+    lower = [piece for each in below for piece in each.pieces if not wording.CORNER.fullmatch(piece.text)]
+    # The line on which the lower headers start.
+    starts = (each for each in below if sum(piece in lower for piece in each.pieces) > 1)
+    if not (level := next(starts, None)):
+        return []
+    texts = [piece.text for piece in lower if len(piece.text) > 1]
+    repeats = len(set(texts)) < len(texts)
     found = []
     for piece in line.pieces:
-        if (
-            piece.right < columns[0].right
-            or not wording.heads_column(piece.text)
-            or wording.NOTES.fullmatch(piece.text)
-        ):
+        is_period = wording.PERIOD.fullmatch(piece.text)
+        if piece.right < columns[0].right or wording.NOTES.fullmatch(piece.text):
             continue
-        under = [each for each in lower if each.left < piece.right + 1 and piece.left - 1 < each.right]
-        if not lower or (under and wording.header_goes_on(piece.text, under[0].text)):
-            continue
-        is_period = wording.PERIOD.fullmatch(piece.text) and not wording.CHANGE.fullmatch(piece.text)
+        under = [each for each in lower if each.left < piece.right and piece.left < each.right]
         between = all(column.distance(piece) > -1 for column in columns)
-        twice = [each.text for each in lower if len(each.text) > 1]
-        repeats = len(set(twice)) < len(twice)
-        is_wrapped = len(under) == 1 and abs(under[0].centre - piece.centre) <= 1.5 and not between
-        if (
-            len(lower) > 1
-            and not (is_wrapped and not (is_period and len(line.pieces) < 3))
-            and (is_period or between or (repeats and len(under) != 1))
+        if under and wording.header_goes_on(piece.text, under[0].text) and len(under) < 3 and not between:
+            continue
+        # A wrapped header leaves a hole in the line of its neighbours, and goes on below it.
+        if under and under[0].line > level.number and not between:
+            continue
+        is_alone = len(line.pieces) < len(level.pieces)
+        if wording.heads_column(piece.text) and (
+            is_period or between or (is_alone and (repeats or len(line.pieces) == 1))
         ):
             found.append(piece)
     return found
@@ -134,53 +134,74 @@ def _distance(piece: Piece, column: Column) -> float:
     return gap + 0.1 * abs(column.centre - piece.centre - 0.3 * width)
 
 
-def _leaves(lines: list[list[Piece]], columns: list[Column]) -> list[list[Piece]]:
-    """For each column, the pieces of its own header. Pieces below each other go together."""
+def _stacks(lines: list[list[Piece]]) -> list[list[Piece]]:
+    """Pieces that stand below each other, from left to right."""
     stacks: list[list[Piece]] = []
-    for pieces in sorted(lines, key=len, reverse=True):
-        for piece in pieces:
-            free = [stack for stack in stacks if all(each.line != piece.line for each in stack)]
-            overlaps = [
-                (max(min(each.right, piece.right) - max(each.left, piece.left) for each in stack), at)
-                for at, stack in enumerate(free)
-            ]
-            if overlaps and max(overlaps)[0] > 0:
-                free[max(overlaps)[1]].append(piece)
-            else:
-                stacks.append([piece])
+    for piece in (piece for pieces in sorted(lines, key=len, reverse=True) for piece in pieces):
+        overlaps = [
+            (max(min(each.right, piece.right) - max(each.left, piece.left) for each in stack), at)
+            for at, stack in enumerate(stacks)
+            if all(
+                each.line != piece.line or 1 in (piece.left - each.right, each.left - piece.right)
+                for each in stack
+            )
+            and any(each.line != piece.line for each in stack)
+        ]
+        if overlaps and max(overlaps)[0] > 0:
+            stacks[max(overlaps)[1]].append(piece)
+        else:
+            stacks.append([piece])
     stacks.sort(key=lambda stack: stack[0].centre)
-    heads = []
-    for stack in stacks:
-        stack.sort(key=lambda piece: piece.start)
-        left, right = min(piece.left for piece in stack), max(piece.right for piece in stack)
-        heads.append(Piece(0, 0, _text(stack), 0, left=left, right=right))
+    return [sorted(stack, key=lambda piece: piece.start) for stack in stacks]
+
+
+def _leaves(lines: list[list[Piece]], columns: list[Column]) -> list[list[Piece]]:
+    """For each column, the pieces of its own header."""
+    stacks = _stacks(lines)
+    heads = [
+        Piece(
+            0,
+            0,
+            _text(stack),
+            0,
+            left=min(each.left for each in stack),
+            right=max(each.right for each in stack),
+        )
+        for stack in stacks
+    ]
 
     def cost(head: Piece, column: Column) -> float:
-        if column is columns[0]:
-            is_corner = wording.CORNER.fullmatch(head.text) and head is heads[0]
-            return (
-                0
-                if is_corner
-                else _distance(head, column)
-                + _FAR * bool(wording.PERIOD.fullmatch(head.text) or wording.NOTES.fullmatch(head.text))
-            )
-        return _distance(head, column) + _FAR * (not _agrees(head.text, column)) - 2
+        if column is not columns[0]:
+            return _distance(head, column) + _FAR * (not _agrees(head.text, column)) - 2
+        if head is heads[0] and wording.CORNER.fullmatch(head.text):
+            return -_FAR
+        over_figures = wording.PERIOD.fullmatch(head.text) or wording.NOTES.fullmatch(head.text)
+        return _distance(head, column) + 3 * _FAR * bool(over_figures)
 
-    matches = match_columns(heads, columns, cost, lambda _: _FAR)
-    words = {columns[at]: stack for stack, at in zip(stacks, matches, strict=True) if at is not None}
-    at = 0
-    for head, stack, column in zip(
-        heads, stacks, [None if each is None else columns[each] for each in matches], strict=True
-    ):
+    # With a header for each column, they belong together in order, however far they have drifted.
+    has_corner = bool(heads) and (
+        heads[0].left < columns[0].reach or bool(wording.CORNER.fullmatch(heads[0].text))
+    )
+    farthest = 2 * _FAR if len(heads) + (not has_corner) == len(columns) else _FAR
+    matched = [
+        None if at is None else columns[at] for at in match_columns(heads, columns, cost, lambda _: farthest)
+    ]
+    words = {}
+    at = 1
+    for head, stack, column in zip(heads, stacks, matched, strict=True):
         if column is None:
-            at = max(at, 1)
-            while at < len(columns) and columns[at] not in words and columns[at].centre < head.centre:
+            while at < len(columns) and columns[at] not in matched and columns[at].centre < head.centre:
                 at += 1
             column = Column(head.left, head.right)
             columns.insert(at, column)
-            words[column] = stack
+        words[column] = stack
         at = columns.index(column) + 1
     return [words.get(column, []) for column in columns]
+
+
+def _is_sound(name: str, column: Column) -> bool:
+    """A column of figures has a header, and one that suits them."""
+    return _agrees(name, column) if name else not any(piece.is_amount for piece in column.pieces)
 
 
 def _agrees(name: str, column: Column) -> bool:

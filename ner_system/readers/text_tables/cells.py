@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ner_system.readers.text_tables.lines import Piece, Shape
-
-_NUMBER = re.compile(r"\(?-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?\)?%?\)?")
+from ner_system.readers.text_tables.lines import WHOLE_NUMBER, Piece, Shape
 
 
 @dataclass(slots=True, eq=False)
@@ -64,7 +62,7 @@ def is_cut_figure(head: str, tail: str) -> bool:
     """Whether two pieces, one below the other, are one figure that was too wide: 1,058,53 and 6,842.00."""
     if not re.fullmatch(r"[-(]?[\d,.]*", head) or not re.fullmatch(r"[\d,.]*[%)]{0,2}", tail):
         return False
-    if not (_NUMBER.fullmatch(head) and _NUMBER.fullmatch(tail)):
+    if not (WHOLE_NUMBER.fullmatch(head) and WHOLE_NUMBER.fullmatch(tail)):
         return bool(
             re.fullmatch(
                 r"[-(]?\d{1,3}(?:,\d{3})*(?:,\d{0,2}|\.\d*)?[%)]{0,2}|[-(]?[\d.]+[%)]{0,2}", head + tail

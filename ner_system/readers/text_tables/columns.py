@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ner_system.readers.text_tables.cells import fits
 from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Piece, Shape
@@ -21,6 +22,7 @@ class Column:
     pieces: list[Piece] = field(default_factory=list)
     shapes: set[Shape] = field(default_factory=set)
     margin: float = 1e9  # the furthest left that a piece starts
+    reach: float = 0  # the furthest right that one ends
     is_notes: bool = False
 
     @property
@@ -36,7 +38,7 @@ class Column:
         self.shapes.add(piece.shape)
         self.left += (piece.left - self.left) / len(self.pieces)
         self.right += (piece.right - self.right) / len(self.pieces)
-        self.margin = min(self.margin, piece.left)
+        self.margin, self.reach = min(self.margin, piece.left), max(self.reach, piece.right)
 
     def distance(self, piece: Piece) -> float:
         """The gap between them, or less than nothing, down to -2, as far as they overlap."""
@@ -53,59 +55,55 @@ class Column:
 
 
 def find_columns(lines: list[Line]) -> list[Column]:
-    """The fullest rows lay the columns down, and other lines join them or add their own. The first is the labels'."""
+    """The fullest rows lay the columns down, and other lines join them. The first column is the labels'."""
     columns: list[Column] = []
     for line in sorted(lines, key=lambda line: (line.kind is not Kind.FIGURES, -len(line.pieces))):
-        _merge_label(line, columns)
-        matches = match_columns(line.pieces, columns, _cost, _cost_of_new)
-        at = len(columns)
-        for piece, match in reversed(list(zip(line.pieces, matches, strict=True))):
-            if match is None:
-                lowest = max(
-                    (each + 1 for each in matches[: line.pieces.index(piece)] if each is not None), default=0
-                )
-                while at > lowest and columns[at - 1].centre > piece.centre:
-                    at -= 1
-                columns.insert(at, Column(piece.left, piece.right))
-            else:
-                at = match
-            columns[at].add(piece)
-    # Labels are indented in steps, so they may have come out as several columns that no row has two of.
-    while len(columns) > 1 and columns[0].is_text and columns[1].is_text and not _share_a_line(*columns[:2]):
-        for piece in columns.pop(1).pieces:
-            columns[0].add(piece)
-    if (
-        not columns[0].is_text
-        and columns[0].shapes - {Shape.SMALL, Shape.TEXT}
-        and not _holds_years(columns[0])
-    ):
+        _add_line(line.pieces, columns)
+    rows = {line.number for line in lines if line.kind is Kind.FIGURES}
+    at = 1
+    while at < len(columns):
+        if _are_one(columns[at - 1], columns[at], rows, are_labels=at == 1):
+            for piece in columns.pop(at).pieces:
+                columns[at - 1].add(piece)
+            at = max(at - 1, 1)
+        else:
+            at += 1
+    first = columns[0]
+    numbers_rows = first.margin < 8 and not any(piece.is_amount for piece in first.pieces)
+    if not first.is_text and not numbers_rows:
         columns.insert(0, Column(0, 0, margin=0))
     return columns
 
 
-def _holds_years(column: Column) -> bool:
-    return column.margin < 4 and not any(piece.is_amount for piece in column.pieces)
+def _add_line(pieces: list[Piece], columns: list[Column]) -> None:
+    matches = match_columns(pieces, columns, _cost, _cost_of_new)
+    matched = [None if each is None else columns[each] for each in matches]
+    at = 0
+    for piece, column in zip(pieces, matched, strict=True):
+        if column is None:
+            while at < len(columns) and columns[at].centre < piece.centre and columns[at] not in matched:
+                at += 1
+            column = Column(piece.left, piece.right)
+            columns.insert(at, column)
+        column.add(piece)
+        at = columns.index(column) + 1
 
 
-def _merge_label(line: Line, columns: list[Column]) -> None:
-    """Words one space apart are one cell, unless a column starts between them: 其中: 对联营企业."""
-    for at in range(len(line.pieces) - 1, 0, -1):
-        before, piece = line.pieces[at - 1 : at + 1]
-        if piece.gap == 1 and before.shape is piece.shape is Shape.TEXT and columns:
-            nearest = [min(columns, key=lambda column: column.distance(each)) for each in (before, piece)]
-            if nearest[0] is nearest[1] and nearest[0].distance(piece) < _TEXT_DRIFT:
-                before.end, before.right, before.text = piece.end, piece.right, before.text + piece.text
-                del line.pieces[at]
-
-
-def _share_a_line(one: Column, other: Column) -> bool:
-    return not {piece.line for piece in one.pieces}.isdisjoint(piece.line for piece in other.pieces)
+def _are_one(one: Column, other: Column, rows: set[int], are_labels: bool) -> bool:
+    """Words spaced out, or indented in steps, come out as several columns that overlap or never meet."""
+    if not (one.is_text and other.is_text):
+        return False
+    own = {piece.line for piece in one.pieces}
+    shared = [piece for piece in other.pieces if piece.line in own]
+    apart = sum(piece.gap > 1 and piece.line in rows for piece in shared)
+    if other.margin < one.reach:
+        return 3 * apart <= len({piece.line for piece in other.pieces} & rows)
+    return are_labels and not shared and other.margin < one.reach + _DRIFT
 
 
 def _cost(piece: Piece, column: Column) -> float:
-    misfit = (piece.shape is Shape.TEXT) != (
-        column.pieces[0].shape is Shape.TEXT
-    ) and piece.shape is not Shape.BLANK
+    is_text = piece.shape is Shape.TEXT
+    misfit = is_text != (column.pieces[0].shape is Shape.TEXT) and piece.shape is not Shape.BLANK
     return column.distance(piece) + _MISFIT * misfit
 
 
@@ -122,9 +120,9 @@ def match_columns(
     """The cheapest way to give each piece a column of its own, in order, or none."""
     costs = [[cost(piece, column) for column in columns] for piece in pieces]
     nearest = [min(range(len(row)), key=row.__getitem__) for row in costs if row]
-    if nearest and all(costs[at][column] < 0 for at, column in enumerate(nearest)):
-        if all(one < other for one, other in zip(nearest, nearest[1:], strict=False)):
-            return list(nearest)
+    in_order = all(one < other for one, other in pairwise(nearest))
+    if nearest and in_order and all(costs[at][column] < 0 for at, column in enumerate(nearest)):
+        return list(nearest)
     # best[j]: the cheapest way to place the pieces so far among the first j columns.
     best: list[tuple[float, tuple[int | None, ...]]] = [(0.0, ())] * (len(columns) + 1)
     for piece, row in zip(pieces, costs, strict=True):

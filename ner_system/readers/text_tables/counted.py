@@ -32,7 +32,8 @@ def lay_out_counted(region: Region) -> TextTable:
     heading = read_header(
         lead, [[value.shape for value in tail] for tail in tails], _sizes(tails), region.has_header
     )
-    rows = join_labels(_figure_rows(lead[heading.lines :]) + rows, centred=False)
+    rows = _figure_rows(lead[heading.lines :]) + rows
+    rows = join_labels(rows, centred=False) if heading.labels == 1 else _join_cells(rows)
     while rows and not rows[-1].has_figures:
         rows.pop()
     split = [_split(row) for row in rows]
@@ -42,12 +43,31 @@ def lay_out_counted(region: Region) -> TextTable:
     shapes = [{tail[at].shape for tail in full} or heading.shapes(at) for at in range(heading.width)]
     if heading.has_notes:
         shapes[0] = {Shape.NOTE}
-    # Some dumps leave one more space for each empty cell. Full rows show whether spaces mean anything else.
-    exact = len(full) > 1 and all(_empty_before(value) == 0 for tail in full for value in tail)
+    exact = _keeps_empty_cells([tail for _, tail in split], heading.width)
     table = TextTable(heading.rows)
     for head, tail in split:
         table.rows.append(_label_cells(head, heading.labels) + _value_cells(tail, shapes, heading, exact))
     return table
+
+
+def _join_cells(rows: list[Row]) -> list[Row]:
+    """With several columns of words, all the lines since the last figures belong to the next."""
+    joined: list[Row] = []
+    waiting: list[Line] = []
+    for row in rows:
+        waiting += row.lines
+        if row.has_figures:
+            joined.append(Row(waiting, row.label, True))
+            waiting = []
+    return joined
+
+
+def _keeps_empty_cells(tails: list[list[_Value]], width: int) -> bool:
+    """Some dumps leave one more space for each empty cell. Then no row has spaces for too many."""
+    counts = [(len(tail), sum(map(_empty_before, tail))) for tail in tails if 0 < len(tail) <= width]
+    exact = sum(values + empty == width for values, empty in counts)
+    fills = any(empty and values + empty == width for values, empty in counts)
+    return exact > 1 and fills and all(values + empty <= width for values, empty in counts)
 
 
 def _by_tabs(lead: list[Line], body: list[Line], has_header: bool) -> TextTable | None:
@@ -152,7 +172,11 @@ def _value_cells(
         return []
     if len(tail) > width:  # no figure's column is known, and two of them may be the halves of one
         return [TextCell([piece for value in tail for piece in value.pieces], first, width)]
-    if exact and len(tail) + sum(map(_empty_before, tail)) == width:
+    # The spaces that open a line may have been trimmed, unless its first cell is plainly the first.
+    starts_right = not tail[0].pieces[0].opens_line or not any(
+        fits(tail[0].shape, each) for each in shapes[1:]
+    )
+    if exact and (starts_right or len(tail) + sum(map(_empty_before, tail)) == width):
         columns = [sum(_empty_before(each) + 1 for each in tail[: at + 1]) - 1 for at in range(len(tail))]
         if all(fits(value.shape, shapes[column]) for value, column in zip(tail, columns, strict=True)):
             return [
@@ -171,11 +195,12 @@ def _label_cells(head: list[Piece], count: int) -> list[TextCell]:
     groups: list[list[Piece]] = []
     for piece in head:
         before = "".join(each.text for each in groups[-1]) if groups else ""
-        if groups and (count == 1 or (piece.opens_line and _wraps(before, piece.text))):
+        is_last = len(groups) == count
+        if groups and (count == 1 or (piece.opens_line and (is_last or _wraps(before, piece.text)))):
             groups[-1].append(piece)
         else:
             groups.append([piece])
-    if len(groups) == count:
+    if len(groups) <= count and (len(groups) == count or len(groups) < 2):
         return [TextCell(group, column) for column, group in enumerate(groups)]
     # Too few or too many: the first is the row's name, and the others stand somewhere after it.
     rest = [piece for group in groups[1:] for piece in group]

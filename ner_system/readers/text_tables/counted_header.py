@@ -1,5 +1,6 @@
 """Fits a header to its columns by counting, where its place on the line says nothing."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -52,7 +53,7 @@ def read_header(
         for width in widths:
             full = [(tail, size) for tail, size in zip(tails, sizes, strict=True) if len(tail) == width]
             for end in ends:
-                for heading in _readings(lead[:end], width, spare and end == ends[0]):
+                for heading in _readings(lead[:end], width, spare):
                     if heading.width > width or all(_agrees(heading, *row) for row in full):
                         return heading
     return _loose(lead, first, widths[-1])
@@ -61,14 +62,13 @@ def read_header(
 def _may_end(lead: list[Line], end: int) -> bool:
     if any(len(line.pieces) > 2 for line in lead[end:]) and not _is_labelled(lead[end:]):
         return False
-    return (
-        end == len(lead)
-        or not (
+    return end == len(lead) or (
+        not (
             len(lead[end].pieces) > 1
             and wording.heads_column(lead[end].pieces[0].text)
             and wording.heads_column(lead[end].pieces[-1].text)
         )
-        and not lead[end].text.startswith(("(%", "%", "(元", "(万", "(股"))
+        and not wording.ends_header(lead[end].text)
     )
 
 
@@ -116,11 +116,10 @@ def _readings(lines: list[Line], width: int, spare: bool) -> Iterator[Heading]:
         if not labels and corner:
             continue
         heads = cells[labels:]
-        if _is_one_level(cells, lines) and (
-            len(heads) == width or (spare and labels == corner and len(heads) > width)
-        ):
+        has_spare = spare and labels == corner and len(heads) > width
+        if _is_one_level(cells, lines) and (len(heads) == width or has_spare):
             yield _heading(lines, cells[:labels], [(head, 1) for head in heads], [])
-        elif levels := _two_levels(heads, width):
+        elif levels := _two_levels(heads, width) or (spare and _last_is_group(heads, width)):
             yield _heading(lines, cells[:labels], *levels)
 
 
@@ -144,17 +143,17 @@ def _corner_count(cells: list[_Words]) -> int:
 
 
 def _is_one_level(cells: list[_Words], lines: list[Line]) -> bool:
-    """In a header of one level, a line ends only in or beside a wrapped cell, unless each cell has its own."""
-    if any(one[0].start > other[0].start for one, other in zip(cells, cells[1:], strict=False)):
+    """In one level, a line ends only in or beside a wrapped cell, unless each cell has its own line."""
+    if any(one[0].start > other[0].start for one, other in itertools.pairwise(cells)):
         return False
     return all(len(line.pieces) == 1 for line in lines) or all(
         not other[0].opens_line or one[0].line != one[-1].line or other[0].line != other[-1].line
-        for one, other in zip(cells, cells[1:], strict=False)
+        for one, other in itertools.pairwise(cells)
     )
 
 
 def _two_levels(heads: list[_Words], width: int) -> tuple[list[tuple[_Words, int]], list[_Words]] | None:
-    """2024年 2023年 同比增减, over 金额 占比 金额 占比. Gives the upper cells with their spans, and the lower."""
+    """2024年 2023年 同比增减, over 金额 占比 金额 占比: the upper cells with their spans, and the lower."""
     for cut in range(1, len(heads)):
         upper, lower = heads[:cut], heads[cut:]
         if not lower[0][0].opens_line:
@@ -177,6 +176,13 @@ def _two_levels(heads: list[_Words], width: int) -> tuple[list[tuple[_Words, int
     return None
 
 
+def _last_is_group(heads: list[_Words], width: int) -> tuple[list[tuple[_Words, int]], list[_Words]] | None:
+    """Shareholders' tables end in 质押或冻结情况 over 股份状态 and 数量."""
+    if len(heads) > max(width, 3) and _text(heads[-3]).endswith("情况") and _text(heads[-1]) == "数量":
+        return [*((cell, 0) for cell in heads[:-3]), (heads[-3], 2)], heads[-2:]
+    return None
+
+
 def _heading(
     lines: list[Line], corner: list[_Words], upper: list[tuple[_Words, int]], lower: list[_Words]
 ) -> Heading:
@@ -195,7 +201,7 @@ def _heading(
 
 
 def _agrees(heading: Heading, shapes: list[Shape], sizes: list[int]) -> bool:
-    """Whether a full row could stand under these headers: no percentage under 余额, no millions under 比例."""
+    """Whether a full row suits these headers: no percentage under 余额, no millions under 比例."""
     for name, shape, size in zip(heading.names, shapes, sizes, strict=True):
         is_ratio = wording.RATIO.fullmatch(name) or wording.NOTES.fullmatch(name)
         if shape is Shape.PERCENT and not is_ratio and name.endswith(("额", "价值", "准备", "数量")):

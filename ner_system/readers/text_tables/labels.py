@@ -1,5 +1,6 @@
 """Gives each row of figures the lines above and below it that hold the rest of its label."""
 
+import itertools
 from dataclasses import dataclass
 
 from ner_system.readers.text_tables import wording
@@ -29,7 +30,7 @@ def join_labels(rows: list[Row], *, centred: bool) -> list[Row]:
     """
     wrapped = [
         upper.width
-        for upper, lower in zip(rows, rows[1:], strict=False)
+        for upper, lower in itertools.pairwise(rows)
         if not upper.has_figures
         and upper.label
         and (not lower.label or wording.must_go_on(upper.label, lower.label))

@@ -31,17 +31,19 @@ class Kind(Enum):
 
 FIGURES = (Shape.NUMBER, Shape.SMALL, Shape.PERCENT)
 _LONGEST_ROW = 600
+_RUNNING_LINES = 6  # at the top of a page
 _RUNNING_PAGES = 3  # a line that opens or closes so many pages is a running title
 
 _DIGITS = r"[-+(]{0,2}[$¥]?[\d,.]*\d[\d,.]*"
 _SHAPES = re.compile(
     r"(?P<SMALL>\d{1,3})"
     r"|(?P<TEXT>(?:19|20)\d\d\.\d\d?\.\d\d?|\d{1,2}(?:\.\d{1,2})*\.|\d{1,2}(?:\.\d{1,2}){2,})"
-    rf"|(?P<PERCENT>(?:增[加长]|减少|[上提][升高]|下降)?{_DIGITS}\)?(?:%\)?|个百?分?点?)|(?:增加|减少|上升|下降){_DIGITS})"
+    rf"|(?P<PERCENT>(?:增[加长]|减少|[上提][升高]|下降)?{_DIGITS}\)?(?:%\)?|个百?分?点?)"
+    rf"|(?:增加|减少|上升|下降){_DIGITS})"
     rf"|(?P<NUMBER>{_DIGITS}\)?(?:[万亿]?[港美]?[元股])?)"
     r"|(?P<BLANK>[-/\\]{1,4}|不适用|N/?A)"
-    r"|(?P<NOTE>(?:附?注)?\(?[一二三四五六七八九十]{1,3}\)?[、.-]?\(?[\d一二三四五六七八九十]{0,3}[\d)](?:[.、(]+\w{1,2}\)?)?"
-    r"|\d{1,2}\([a-z\d]{1,2}\)|注\d{1,2})"
+    r"|(?P<NOTE>(?:附?注)?\(?[一二三四五六七八九十]{1,3}\)?[、.-]?\(?[\d一二三四五六七八九十]{0,3}[\d)]"
+    r"(?:[.、(]+\w{1,2}\)?)?|\d{1,2}\([a-z\d]{1,2}\)|注\d{1,2})"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _WORD = re.compile("[^ \u200b]+")
@@ -59,6 +61,10 @@ _DATE_GOES_ON = re.compile(r"\d{1,2}(?: ?[-~至] ?\d{1,2})? ?[月日]")
 _SPACED_WORDS = re.compile(
     "项目|合计|小计|总计|金额|比例|附注|注释|资产|负债|账龄|类别|名称|姓名|职务|其他|备注|序号|地区"
 )
+_NUMERAL = re.compile(r"[-(]?[\d,.]+[%)]{0,2}")
+WHOLE_NUMBER = re.compile(r"\(?-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?\)?%?\)?")
+# Not a header or a unit line, which many pages may also open with.
+_RUNNING = re.compile(r"(?!单位|项目)(?:\S+(?: \d{4} 年\S*)?|\d{4} 年度|\(.*\))")
 _LATIN = re.compile(r"[A-Za-z][A-Za-z.,&]*")
 
 
@@ -156,21 +162,28 @@ class Lines:
 
     @cached_property
     def _running(self) -> set[int]:
-        counts = Counter(map(self._plain, self._page_edges))
-        least = max(_RUNNING_PAGES, len(self._page_edges) // 8)
-        repeated = {text for text, count in counts.items() if count >= least and not _STOP.search(text)}
-        return {
-            at for at in self._page_edges if self._plain(at) in repeated and self._plain(at).count(" ") < 2
-        }
+        """The lines that open many pages in the same words, and the lines below them that do too."""
+        running: set[int] = set()
+        tops = [self.number_at(found.start()) for found in re.finditer("\f", self.original)]
+        least = max(_RUNNING_PAGES, len(tops) // 8)
+        for _ in range(_RUNNING_LINES):
+            tops = [self._neighbour(top, 1) for top in tops]
+            counts = Counter(map(self._plain, tops))
+            tops = [
+                top for top in tops if counts[text := self._plain(top)] >= least and _RUNNING.fullmatch(text)
+            ]
+            running.update(tops)
+        return running
 
     def _pieces(self, number: int, start: int, end: int) -> list[Piece]:
         pieces: list[Piece] = []
         at, tabs = start, 0
+        tabbed = "\t" in self.original[start:end].strip()  # then spaces part nothing
         for word in _WORD.finditer(self.text, start, end):
             first, last = word.span()
             between = self.original.count("\t", at, first)
             tabs += between
-            if pieces and not between and (tabs or self._belongs(pieces, word[0], first, end)):
+            if pieces and not between and (tabbed or self._belongs(pieces, word[0], first, end)):
                 pieces[-1].text += word[0]
                 pieces[-1].end = last
             else:
@@ -178,10 +191,7 @@ class Lines:
                     Piece(first, last, word[0], number, gap=first - at, tabs=tabs, opens_line=not pieces)
                 )
             at = last
-        if tabs and len(pieces) > 1 and not pieces[1].tabs:  # in a line with tabs, spaces part nothing
-            label = [piece for piece in pieces if not piece.tabs]
-            label[0].end, label[0].text = label[-1].end, "".join(piece.text for piece in label)
-            del pieces[1 : len(label)]
+        _mend_stray_space(pieces)
         for piece in pieces:
             if found := _SHAPES.fullmatch(piece.text):
                 piece.shape = Shape[str(found.lastgroup)]
@@ -200,22 +210,25 @@ class Lines:
             return not before.endswith("计")
         if gap > 1:
             return False
+        if (
+            len(word) == 1
+            and word > "\u4e00"
+            and self.text[start - 3 : start - 2] == " "
+            and before[-1] > "\u4e00"
+        ):
+            return word not in "男女是否"  # justified, as 地 方 财 政
         if before[-1].isdigit():
             is_small = (
                 before[-4:].isdigit()
                 if _YEAR.fullmatch(before)
                 else not re.search(r"[,.]\d+\Z|\d{4}\Z", before)
             )
-            if word[0] in ",." or (
-                word[0] in "-~" and _DATE_GOES_ON.match(self.text, start + 1, end) and is_small
-            ):
+            if word[0] in "-~" and _DATE_GOES_ON.match(self.text, start + 1, end) and is_small:
                 return True
             return bool((_AFTER_SMALL if is_small else _AFTER_NUMBER).match(word))
         if word[0].isdigit():
             if before[-1] in "年月" and (date := _DATE_GOES_ON.match(self.text, start, end)):
                 return date[0][-1] != before[-1]
-            if before[-1] in ",." and before[-2:-1].isdigit():
-                return not wording.ITEM_START.fullmatch(before)
             counts = word.isdigit() and _AFTER_SMALL.match(self.text, start + len(word) + 1, end)
             is_prefix = _BEFORE_NUMBER.search(before) and (counts or len(before) <= 3 or "%" in word[:-1])
             return bool(is_prefix) and not (before[-1] == ":" and not counts)
@@ -224,6 +237,21 @@ class Lines:
         if before[-1].isascii() and before[-1].isalpha():
             return word[0] == "股" or (len(before) < 4 and word >= "\u4e00")  # A 股
         return word[0] == ")" or before[-1] == "(" or (before.count("(") > before.count(")") and before > "9")
+
+
+def _mend_stray_space(pieces: list[Piece]) -> None:
+    """Joins 3,655. and 18. Several such pieces on a line are figures that wrap in their cells."""
+    broken = [
+        at
+        for at, piece in enumerate(pieces)
+        if at and _NUMERAL.fullmatch(piece.text) and not WHOLE_NUMBER.fullmatch(piece.text)
+    ]
+    if not broken or broken[-1] - broken[0] > 1 or _NUMERAL.fullmatch(pieces[0].text):
+        return
+    at = broken[0] - (pieces[broken[0]].text[0] in ",.0")
+    is_near = at + 1 < len(pieces) and pieces[at + 1].gap == 1 and pieces[at + 1].tabs == pieces[at].tabs
+    if is_near and WHOLE_NUMBER.fullmatch(joined := pieces[at].text + pieces[at + 1].text):
+        pieces[at].text, pieces[at].end = joined, pieces.pop(at + 1).end
 
 
 def _has_figures(pieces: list[Piece]) -> bool:

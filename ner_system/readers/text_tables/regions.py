@@ -1,5 +1,6 @@
 """Groups the lines with figures into tables, and finds the lines that may head each."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -10,6 +11,7 @@ _LONGEST_GAP = 45  # lines with text between two rows of figures: a statement ha
 _LONGEST_LABEL = 40
 _LONGEST_HEADER_PIECE = 24
 _LONGEST_FRAGMENT = 12  # of a header that has a line to itself
+_HEADING = re.compile(r"(?!质押|.*冻结|标记).{6,}(?:情况|如下|明细|分析|信息|[债润量动]表)(?:\(.{1,3}\))?:?")
 
 
 @dataclass(slots=True)
@@ -49,7 +51,7 @@ def _gap(lines: Lines, line: Line, first: int) -> tuple[list[Line], bool]:
         above = lines[number]
         if above.kind is Kind.EMPTY:
             continue
-        if above.kind is Kind.STOP or len(gap) > _LONGEST_GAP or _is_prose(above, line):
+        if above.kind is Kind.STOP or len(gap) > _LONGEST_GAP or _is_prose(above, line) or _is_heading(above):
             return gap[::-1], False
         gap.append(above)
     return gap[::-1], True
@@ -65,10 +67,16 @@ def _closed(region: Region, lines: Lines, last: int) -> Region:
     row = region.body[-1]
     for number in range(row.number + 1, min(row.number + 8, last + 1)):
         line = lines[number]
-        if line.kind is not Kind.WORDS or _is_prose(line, row):
+        if line.kind is not Kind.WORDS or _is_prose(line, row) or _is_heading(line):
             break
         region.body.append(line)
     return region
+
+
+def _is_heading(line: Line) -> bool:
+    """As 五、公司员工情况, which no row is called."""
+    is_alone = len(line.pieces) == 1 and line.kind is Kind.WORDS
+    return is_alone and bool(_HEADING.fullmatch(line.text))
 
 
 def _is_prose(line: Line, row: Line) -> bool:
@@ -126,10 +134,8 @@ def _is_header_line(line: Line, row: Line, before: Region | None) -> bool:
         ]
         if before:
             return len(over) > 1 or (len(words) > 1 and len(over) == 1 and heads == len(words))
-        return (
-            len(words) > 1
-            and (heads > 0 or len(over) > 1)
-            or any(wording.PERIOD.fullmatch(each.text) for each in over)
+        return (len(words) > 1 and (heads > 0 or len(over) > 1)) or any(
+            wording.PERIOD.fullmatch(each.text) for each in over
         )
     if len(words) < 2 or len(words) < len(pieces) - 1 or any(piece.text.endswith(":") for piece in words):
         return False

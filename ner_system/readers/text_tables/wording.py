@@ -7,8 +7,9 @@ import re
 
 _YEAR = r"(?:(?:19|20)\d\d|二[〇零][〇零一二三四五六七八九]{2})"
 PERIOD = re.compile(
-    rf"(?:截至|于)?{_YEAR}(?:年.{{0,12}}|[-/.]\d\d?(?:[-/.]\d\d?)?)?|(?:本|上|去)(?:报告)?[期年].{{0,5}}"
-    r"|[期年][初末].{0,4}|第?[一二三四]季度"
+    rf"(?:截至|于)?{_YEAR}(?:年.{{0,12}}|[-/.]\d\d?(?:[-/.]\d\d?)?)?"
+    r"|(?:本|上|去)(?:报告)?[期年](?:[初末度]|同期){0,2}(?:数|[发余金].{0,2}额?)?"
+    r"|[期年][初末](?:数|[余金]额)?|第?[一二三四]季度"
 )
 CORNER = re.compile(
     r"项目(?:名称)?|科目|指标|类[别型]|种类|账龄|序号|姓名|地区|分(?:行业|产品|地区)|.{0,8}名称(?:\(.*\))?"
@@ -38,7 +39,7 @@ _OPEN_END = re.compile(r"[的和及与以对于在或为向从按且、,/(“占
 _GOES_ON = re.compile(
     r"[的)”、,/]|\((?![\d一二三四五六七八九十a-z]{1,3}\))|(?:净额|总额|余额|净值|比例|增减|.)(?:\(.*\))?\Z"
 )
-_HEADER_GOES_ON = re.compile(r"[的)”、,/(%]|(?:增减|同期增减|.)(?:\(.*\))?\Z")
+_HEADER_GOES_ON = re.compile(r"[的)”、,/(%末初]|(?:增减|同期增减|.)(?:\(.*\))?\Z")
 ITEM_START = re.compile(
     r"[一二三四五六七八九十]{1,3}、|\(?[\d一二三四五六七八九十a-z]{1,3}\)|\d{1,2}(?:、|\.(?!\d))|[①-⑳]|(?:其中|加|减):|[合小总]计\Z"
 )
@@ -57,6 +58,11 @@ def header_goes_on(before: str, after: str) -> bool:
     # 营业收入比上年 and 本年比 wait for their 增减, and 占营业收入 for its 比重.
     waits = re.search(r"(?<![占同环分])[比较](?![例重率]).{0,5}\Z|\A占(?!.*(?:比[例重]?|%)\)?\Z)", before)
     return bool(waits and not CHANGE.fullmatch(before)) or not heads_column(before)
+
+
+def ends_header(text: str) -> bool:
+    """Whether a line can only be the rest of a header: (%), or the 末余额 of 年末余额."""
+    return bool(re.match(r"\(?%|\([万亿千]?[元股]|[末初]", text))
 
 
 def must_go_on(before: str, after: str) -> bool:
