@@ -213,7 +213,7 @@ def _is_same(path: Path, other: PathLike) -> bool:
 
 def _database_files(db: PathLike | None) -> Iterator[Path]:
     """Of the database that is named, and of those that other commands use."""
-    for url in (db and os.fspath(db), None, default_url()):
+    for url in (os.fspath(db) if db else None, None, default_url()):
         with suppress(StoreError):  # opening the database reports a bad URL
             if file := sqlite_path(resolve_url(url)):
                 real = os.path.realpath(file)

@@ -7,5 +7,5 @@
 | Refuse what would destroy something | `checks` |
 | Extract, here or on a cluster | `dispatch`, `tasks`, `executors`, `cluster`, `extracting` |
 | Write to the audit trail and the folder | `committer`, `recording`, `folder`, `exports`, `results` |
-| Remember it for the next run | `state`, `settings`, `upgrade` |
+| Remember it for the next run | `state`, `state_schema`, `settings`, `upgrade` |
 """

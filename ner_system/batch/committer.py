@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ner_system.batch.folder import Folder
 from ner_system.batch.job import Job, Listener, Tally
-from ner_system.batch.state import Key, Stored, fingerprint
+from ner_system.batch.state import fingerprint
+from ner_system.batch.state_schema import Key, Stored
 from ner_system.batch.tasks import Outcome, Result
 from ner_system.masking import mask_text
 from ner_system.readers import Failure

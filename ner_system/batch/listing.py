@@ -9,7 +9,7 @@ from pathlib import PurePath
 from ner_system.batch import globbing
 from ner_system.batch.folder import STATE, Folder, is_result_name
 from ner_system.batch.places import STANDARD_INPUT, is_clutter
-from ner_system.batch.state import ListedFile
+from ner_system.batch.state_schema import ListedFile
 from ner_system.messages import Message
 from ner_system.readers import Failure
 

@@ -13,7 +13,8 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from ner_system.batch.places import STANDARD_INPUT, Places, parents
-from ner_system.batch.state import BatchState, KnownFile, ListedFile
+from ner_system.batch.state import BatchState
+from ner_system.batch.state_schema import KnownFile, ListedFile
 
 
 class Absentee(NamedTuple):

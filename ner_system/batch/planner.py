@@ -16,7 +16,8 @@ from ner_system.batch.committer import Committer, DueDocument
 from ner_system.batch.items import Cutter, Piece
 from ner_system.batch.matching import Absentee, content_hash
 from ner_system.batch.places import STANDARD_INPUT, Places, parents
-from ner_system.batch.state import NO_FILE, BatchState, DueFile, Stored, fingerprint
+from ner_system.batch.state import BatchState, fingerprint
+from ner_system.batch.state_schema import NO_FILE, DueFile, Stored
 from ner_system.batch.tasks import Item
 from ner_system.messages import Message
 from ner_system.readers import Failure

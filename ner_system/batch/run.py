@@ -21,6 +21,7 @@ from ner_system.errors import NersysError
 from ner_system.loading import PipelineSpec
 from ner_system.masking import mask_text
 from ner_system.messages import Message
+from ner_system.outputs import has_content
 from ner_system.store.dictionaries.snapshot import current_revision
 from ner_system.version import VERSION
 from ner_system.workers.pool import usable_cores
@@ -67,7 +68,7 @@ class _Run:
     def run(self) -> Summary:
         """Nothing in the folder changes until every check has passed."""
         job, folder = self._job, self._folder
-        if job.restart and self._state.note("settings"):
+        if not self._before and has_content(folder.entities):
             check_restart(job, self._listing, self._absentees)
         check_outputs(job, folder, not self._before, self._will_change)
         with ExitStack() as stack:

@@ -6,54 +6,22 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from ner_system.batch.state_schema import (
+    FORMAT,
+    SCRATCH,
+    UPGRADES,
+    DueFile,
+    Key,
+    KnownFile,
+    ListedFile,
+    Stored,
+)
 from ner_system.errors import NersysError
 
-FORMAT = 2
-NO_FILE = 0  # holds the failures of paths that led to no file
 _PAGE = 500
 
-# Names are BLOBs, because a file's name need not be valid Unicode.
-_FORMAT_1 = """
-CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE files (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    place BLOB NOT NULL UNIQUE,
-    source BLOB NOT NULL,  -- as its lines give it
-    root BLOB NOT NULL,    -- the place of the PATH that last led to it
-    stamp TEXT             -- its size and times, once every document in it is done
-);
-CREATE INDEX files_source ON files (source);
-CREATE TABLE documents (
-    file INTEGER NOT NULL,
-    name BLOB NOT NULL,
-    occurrence INTEGER NOT NULL,
-    input BLOB,    -- the hash of what was read. NULL makes the document due, though it has a line
-    line BLOB,     -- the hash of its line in entities.jsonl
-    failure BLOB,  -- its line in errors.jsonl
-    PRIMARY KEY (file, name, occurrence)
-) WITHOUT ROWID"""
-_FORMAT_2 = """
-ALTER TABLE files ADD COLUMN size INTEGER;
-ALTER TABLE files ADD COLUMN hash BLOB;  -- of its content, by which it is known after a move
-ALTER TABLE documents ADD COLUMN members BLOB;  -- the hash of each zip member on the way to it
-ALTER TABLE documents ADD COLUMN content TEXT;  -- the hash of its record in the audit trail
-PRAGMA user_version = 2"""
-# One command's findings. SQLite spills these to disk, so memory does not grow with the archive.
-_SCRATCH = """
-CREATE TEMP TABLE listed (
-    path BLOB NOT NULL UNIQUE, source BLOB, root BLOB, size INTEGER, stamp TEXT,
-    file INTEGER UNIQUE,
-    renamed INTEGER  -- its lines give a name that it no longer has
-);
-CREATE TEMP TABLE unlisted (file INTEGER PRIMARY KEY, size INTEGER, hash BLOB);
-CREATE INDEX unlisted_size ON unlisted (size);
-CREATE INDEX unlisted_hash ON unlisted (hash);
-CREATE TEMP TABLE met (file INTEGER, name BLOB, times INTEGER, PRIMARY KEY (file, name)) WITHOUT ROWID;
-CREATE TEMP TABLE unread (file INTEGER, member BLOB, PRIMARY KEY (file, member)) WITHOUT ROWID;
-CREATE TEMP TABLE recorded (key TEXT PRIMARY KEY, content TEXT) WITHOUT ROWID;
-CREATE TEMP TABLE wanted (line BLOB PRIMARY KEY, times INTEGER) WITHOUT ROWID"""
 _DUE = "FROM listed JOIN files ON id = file WHERE (files.stamp IS NULL OR files.stamp IS NOT listed.stamp)"
 _UNMET = """FROM documents WHERE file = ?1 AND occurrence >
     coalesce((SELECT times FROM met WHERE met.file = ?1 AND met.name = documents.name), 0)"""
@@ -61,50 +29,6 @@ _UNREAD = """(line NOT NULL AND EXISTS (SELECT * FROM unread
     WHERE unread.file = ?1 AND (length(member) = 0 OR instr(members, member))))"""
 _KNOWN = "SELECT id, place, root, hash, (SELECT count(line) FROM documents WHERE file = id) FROM files"
 _IS_UNLISTED = "NOT EXISTS (SELECT * FROM listed WHERE file = id)"
-
-
-class Key(NamedTuple):
-    """Names a document for as long as the folder lives."""
-
-    file: int
-    name: bytes
-    occurrence: int  # from 1: a file may hold one id, or one text, twice
-
-    def for_audit(self) -> bytes:
-        return b"%d %b %d" % self
-
-
-class Stored(NamedTuple):
-    """The columns of `documents` after the key."""
-
-    input: bytes | None = None
-    line: bytes | None = None
-    failure: bytes | None = None
-    members: bytes | None = None
-    content: str | None = None
-
-
-class ListedFile(NamedTuple):
-    path: str  # the real one
-    source: str
-    root: str
-    size: int
-    stamp: str | None  # changes when the file does; None if there is no telling
-
-
-class KnownFile(NamedTuple):
-    id: int
-    place: str
-    root: str
-    hash: bytes | None
-    results: int
-
-
-class DueFile(NamedTuple):
-    id: int
-    path: str
-    source: str
-    size: int
 
 
 def fingerprint(data: bytes) -> bytes:
@@ -125,9 +49,9 @@ class BatchState:
             self.format_found: int = self._one("PRAGMA user_version")
             if self.format_found > FORMAT:
                 raise NersysError("newer_folder", path=str(path.parent), found=self.format_found, own=FORMAT)
-            self._connection.executescript(_SCRATCH)
+            self._connection.executescript(SCRATCH)
             self._run("BEGIN")
-            for script in (_FORMAT_1, _FORMAT_2)[self.format_found :]:
+            for script in UPGRADES[self.format_found :]:
                 for statement in script.split(";"):
                     self._run(statement)
         except BaseException:

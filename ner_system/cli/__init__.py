@@ -1,5 +1,6 @@
 """The `nersys` command. Each command's module is imported only when it is called, to start fast."""
 
+import gc
 import importlib
 import io
 import os
@@ -10,6 +11,7 @@ import click
 from ner_system.errors import NersysError
 from ner_system.version import VERSION
 
+_COLLECT_AFTER = 100_000  # new objects: imports and documents make many, and hardly a cycle
 # Each module has a `command`.
 COMMANDS = {
     "extract": "extract",
@@ -34,6 +36,10 @@ def discard_closed_pipes() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+class _WrongCall(click.ClickException):
+    exit_code = 2
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -47,9 +53,8 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except NersysError as error:
-            shown = click.ClickException(str(error))
-            shown.exit_code = 2 if error.code == "output_is_input" else 1  # 2 is for a wrong call
-            raise shown from error
+            kind = _WrongCall if error.code == "output_is_input" else click.ClickException
+            raise kind(str(error)) from error
         except BrokenPipeError:
             discard_closed_pipes()
             ctx.exit(0)
@@ -69,6 +74,7 @@ def nersys() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(_COLLECT_AFTER)
     # A Windows pipe defaults to a code page that cannot hold every filing.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

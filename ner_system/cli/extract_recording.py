@@ -28,8 +28,11 @@ def recorded(
         recorder.record(extraction, next_key("done"))
         return extraction
 
+    def record_failure(source: str, code: str, message: str) -> None:
+        recorder.record_failure(source, code, message, next_key("failed"))
+
     with Recorder.start(db, pipeline, "extract", masked=mask) as recorder:
-        inputs.on_failure = lambda *failure: recorder.record_failure(*failure, key=next_key("failed"))
+        inputs.on_failure = record_failure
         yield map(record, inputs.map(pipeline.run))
     summary = f"{counts['done']:,} done, {inputs.skipped:,} skipped, {counts['failed']:,} failed"
     click.echo(f"Documents: {summary}.\nRecorded as run {recorder.run}.", err=True)
