@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import sys
+from typing import TextIO
 
 import click
 
@@ -28,12 +29,17 @@ COMMANDS = {
 }
 
 
-def discard_closed_pipes() -> None:
-    """The reader of a pipe has had enough. Python would complain again, at the latest as it exits."""
-    closed = os.fstat(sys.stdout.fileno())
-    for stream in (sys.stdout, sys.stderr):
-        if os.path.samestat(closed, os.fstat(stream.fileno())):  # as with 2>&1
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+def discard(stream: TextIO) -> None:
+    """For a pipe whose reader has had enough. Python would complain again, at the latest as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def report(line: str) -> None:
+    """Writes to standard error. If nobody reads that any more, as after `2>&1 | head`, the work goes on."""
+    try:
+        click.echo(line, err=True)
+    except BrokenPipeError:
+        discard(sys.stderr)
 
 
 class _WrongCall(click.ClickException):
@@ -56,7 +62,7 @@ class Commands(click.Group):
             kind = _WrongCall if error.code == "output_is_input" else click.ClickException
             raise kind(str(error)) from error
         except BrokenPipeError:
-            discard_closed_pipes()
+            discard(sys.stdout)
             ctx.exit(0)
         except OSError as error:
             cause = error.strerror or str(error)

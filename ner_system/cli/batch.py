@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ner_system import writers
+from ner_system.cli import report
 from ner_system.cli.inputs import chosen_labels, content_options, encoding_option
 from ner_system.cli.options import force_option, pipeline_options
 from ner_system.writers.table import printable
@@ -83,7 +84,7 @@ def command(
     from ner_system.masking import mask_text
 
     if workers and scheduler:
-        click.echo("Warning: --workers has no effect with --scheduler: every Dask thread works.", err=True)
+        report("Warning: --workers has no effect with --scheduler: every Dask thread works.")
     started = time.monotonic()
     options = Options(None, rejected, not no_text, mask, record, encoding)
     job = Job(
@@ -98,10 +99,10 @@ def command(
             summary = run_batch(job, progress)
     except KeyboardInterrupt:
         without = ", without --restart," if restart else ""
-        click.echo(f"\nInterrupted. Run the same command again{without} to resume.", err=True)
+        report(f"\nInterrupted. Run the same command again{without} to resume.")
         raise click.exceptions.Exit(_INTERRUPTED) from None
     for line in _summarise(summary, out, time.monotonic() - started):
-        click.echo(printable(mask_text(line) if mask else line), err=True)
+        report(printable(mask_text(line) if mask else line))
     if not summary.tally.is_clean:
         raise click.exceptions.Exit(1)
 

@@ -4,9 +4,8 @@ import sys
 import time
 from typing import Any
 
-import click
-
 from ner_system.batch.job import Listener, Tally
+from ner_system.cli import report
 from ner_system.readers import Failure
 from ner_system.writers.table import printable
 
@@ -47,7 +46,7 @@ class Progress(Listener):
         if self._bar:
             self._bar.console.out(printable(message), highlight=False)
         else:
-            click.echo(printable(message), err=True)
+            report(printable(message))
 
 
 def _start_bar(total: int) -> Any:

@@ -1,5 +1,6 @@
 """nersys extract"""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
@@ -9,7 +10,7 @@ from typing import Any
 import click
 
 from ner_system import writers
-from ner_system.cli import discard_closed_pipes
+from ner_system.cli import discard
 from ner_system.cli.inputs import Inputs, chosen_labels, content_options, encoding_option
 from ner_system.cli.options import choose_format, expand_patterns, force_option, pipeline_options
 from ner_system.entities import Extraction
@@ -76,7 +77,7 @@ def command(
         except BrokenPipeError:
             if not record:
                 raise
-            discard_closed_pipes()
+            discard(sys.stdout)
             for _ in extractions:  # `| head` has had enough, but the trail is to have every document
                 pass
     inputs.finish()

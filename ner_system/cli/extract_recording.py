@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import click
-
 from ner_system.audit.recorder import Recorder
+from ner_system.cli import report
 from ner_system.cli.inputs import Inputs
 from ner_system.entities import Extraction
 from ner_system.pipeline import Pipeline
@@ -35,4 +34,4 @@ def recorded(
         inputs.on_failure = record_failure
         yield map(record, inputs.map(pipeline.run))
     summary = f"{counts['done']:,} done, {inputs.skipped:,} skipped, {counts['failed']:,} failed"
-    click.echo(f"Documents: {summary}.\nRecorded as run {recorder.run}.", err=True)
+    report(f"Documents: {summary}.\nRecorded as run {recorder.run}.")

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import click
 
+from ner_system.cli import report
 from ner_system.cli.options import mask_option, together
 from ner_system.document import Document
 from ner_system.entities import Extraction
@@ -100,7 +101,7 @@ class Inputs:
     def warn(extraction: Extraction) -> Extraction:
         name = " ".join(str(part) for part in (extraction.source, extraction.id) if part is not None)
         for warning in extraction.warnings:
-            click.echo(printable(f"Warning: {name}: {warning.message}"), err=True)
+            report(printable(f"Warning: {name}: {warning.message}"))
         return extraction
 
     def finish(self) -> None:
@@ -110,4 +111,4 @@ class Inputs:
     def _say(self, line: str) -> None:
         from ner_system.masking import mask_text
 
-        click.echo(printable(mask_text(line) if self._mask else line), err=True)
+        report(printable(mask_text(line) if self._mask else line))

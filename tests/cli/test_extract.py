@@ -106,8 +106,9 @@ def test_a_closed_pipe_ends_quietly(many):
 
 
 def test_a_closed_pipe_does_not_end_the_recording(many):
-    assert read_one_line(many, "absent", "--record", stderr=subprocess.STDOUT) == (None, 1)
-    assert last_run() == (100, 1, "finished")
+    absent = [f"absent{number}" * 20 for number in range(500)]  # their errors find the pipe closed first
+    assert read_one_line(*absent, many, "--record", stderr=subprocess.STDOUT) == (None, 1)
+    assert last_run() == (100, 500, "finished")
 
 
 def test_recording_counts_as_a_batch_does(cli, notice, tmp_path):
