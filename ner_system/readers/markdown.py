@@ -7,6 +7,8 @@ from typing import Literal
 from ner_system.document import Block, Document
 from ner_system.readers import breaks
 from ner_system.readers.builder import Cell, Grid
+from ner_system.readers.markdown_inline import BLANK, CUT, blank_markup
+from ner_system.readers.notices import hidden_text
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+")
@@ -15,25 +17,20 @@ _QUOTE = re.compile(r"(?: {0,3}>[ \t]?)*")
 _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")
 _PIPE = re.compile(r"(?<!\\)\|")
 _TABLE_START = re.compile(r"<table\b", re.IGNORECASE)
-_TABLE_TAG = re.compile(r"<(/?)(table|tr|td|th|caption)\b([^<>]*)>", re.IGNORECASE)
+_TABLE_TAG = re.compile(r"<(/?)(table|thead|tbody|tfoot|tr|td|th|caption)\b([^<>]*)>", re.IGNORECASE)
 _SPAN = re.compile(r"(row|col)span\s*=\s*[\"']?(\d+)", re.IGNORECASE)
-# Bold is told from the stars of a masked number or name (138****1234, 张**、李**) by its neighbours.
-_MARKUP = re.compile(
-    r"(?P<break></?(?:br|p|div|li|su[pb])\b[^<>]{0,200}>)"
-    r"|</?(?:b|i|u|em|strong|span|font|a|img|center|html|body|thead|tbody)\b[^<>]{0,2000}>|&nbsp;"
-    r"|!\[[^\[\]\n]{0,200}\]\([^()\n]*\)|\\(?=[*%_|$~.\-])"
-    r"|(?<!\*)\*\*(?P<bold>[^*\s、，。,][^*\n]{0,300}?)\*\*(?!\*)"
-    r"|\$(?P<formula>[^$\n\u4e00-\u9fff]{0,200}?[\\_^][^$\n\u4e00-\u9fff]{0,200})\$",
-    re.IGNORECASE,
+_STRETCH = re.compile(
+    rf"(?P<line></?(?:br|p|div|li)\b[^<>]{{0,200}}>)|(?P<cut>{CUT}+|</?su[pb]>)|{BLANK}+", re.IGNORECASE
 )
-_ESCAPE = re.compile(r"\\(?=[%*])")
 
 Span = tuple[int, int]
 Kind = Literal["text", "heading", "cell"]
 
 
 def read_markdown(text: str) -> Document:
-    return Document(text, _Reader(text).read())
+    shown, hidden = blank_markup(text)
+    # With no block at all, the whole text would count as one.
+    return Document(text, _Reader(shown).read() or [Block(0, 0)], warnings=hidden_text(hidden))
 
 
 class _Reader:
@@ -61,7 +58,7 @@ class _Reader:
             elif heading := _HEADING.match(line):
                 self._flush()
                 self._add(at + heading.end(), end, "heading")
-            elif not line.strip():
+            elif not line.replace(BLANK, "").strip():
                 self._flush()
             else:
                 marker = _BULLET.match(line) or _QUOTE.match(line)
@@ -80,7 +77,7 @@ class _Reader:
         self._prose = (self._prose[0] if self._prose else start, end)
 
     def _flush(self) -> None:
-        if self._prose and (prose := self._text[slice(*self._prose)].strip()):
+        if self._prose and (prose := self._text[slice(*self._prose)].replace(BLANK, "").strip()):
             after_prose = bool(self._blocks) and self._blocks[-1].kind == "text"
             self._add(*self._prose, "text", after_prose and breaks.paragraph_goes_on(self._last_prose, prose))
             self._last_prose = prose
@@ -91,33 +88,29 @@ class _Reader:
     ) -> None:
         """One block for each stretch between inline markup; they continue one another."""
         place = (self._tables, cell.row, cell.column, cell.row_span, cell.column_span) if cell else ()
-        before = ""
+        before, space = "", None
         for first, last, broken in self._stretches(start, end):
             stretch = self._text[first:last]
+            if stretch[:1] == " ":
+                space = first
             if not stretch.strip():
                 continue
             if before:
-                continues = not broken or (
-                    bool(cell) and broken == "line" and breaks.cell_goes_on(before, stretch)
-                )
-            before = stretch
+                wrapped = bool(cell) and broken == "line" and breaks.cell_goes_on(before, stretch)
+                continues = not broken or wrapped
             first, last = last - len(stretch.lstrip()), first + len(stretch.rstrip())
+            # Markup joins its neighbours. A space that is not part of it must still part **7** from 2.4.
+            if before and continues and space and (before.rstrip()[-1] + self._text[first]).isascii():
+                self._blocks.append(Block(space, space + 1, kind, None, *place)._replace(continues=True))
             self._blocks.append(Block(first, last, kind, None, *place)._replace(continues=continues))
+            before, space = stretch, last if self._text[last : last + 1] == " " else None
 
     def _stretches(self, start: int, end: int) -> Iterator[tuple[int, int, str]]:
-        """The spans between markup, each with the break before it: "", "line" or "mark"."""
+        """The spans between markup, each with the break before it: "", "line" or "cut"."""
         broken = ""
-        for markup in _MARKUP.finditer(self._text, start, end):
-            inner = [markup.span(name) for name in ("bold", "formula") if markup[name]]
-            for first, last in [(start, markup.start()), *inner]:
-                for escape in _ESCAPE.finditer(self._text, first, last):
-                    yield first, escape.start(), broken
-                    first, broken = escape.end(), ""
-                if self._text[first:last].strip():
-                    yield first, last, broken
-                    broken = ""
-            if markup["break"]:
-                broken = "mark" if "su" in markup[0][:4].lower() else "line"
+        for markup in _STRETCH.finditer(self._text, start, end):
+            yield start, markup.start(), broken
+            broken = markup.lastgroup or ("" if self._text[start : markup.start()].strip() else broken)
             start = markup.end()
         yield start, end, broken
 
@@ -140,13 +133,18 @@ class _Reader:
 
     def _html_table(self, at: int) -> int:
         grid, cell, depth = Grid(), None, 0
+        contents: list[tuple[int, int, Cell | None]] = []
         for tag in _TABLE_TAG.finditer(self._text, at):
-            self._add(at, tag.start(), "cell" if cell else "text", cell=cell)
-            closing, name, at, cell = bool(tag[1]), tag[2].lower(), tag.end(), None
-            if name == "table":
-                depth += -1 if closing else 1
-                if not depth:
-                    break
+            contents.append((at, tag.start(), cell if depth < 2 else None))
+            closing, name, at = bool(tag[1]), tag[2].lower(), tag.end()
+            depth += (name == "table") * (-1 if closing else 1)
+            if not depth:
+                break
+            if depth > 1 or name == "table":
+                continue  # a table in a cell is read as prose, so that it doesn't shift the outer one's cells
+            cell = None
+            if name in ("thead", "tbody", "tfoot"):
+                grid.end_group()
             elif name == "tr" and not closing:
                 grid.next_row()
             elif name in ("td", "th") and not closing:
@@ -154,5 +152,8 @@ class _Reader:
                 cell = grid.place(spans.get("row"), spans.get("col"))
         else:
             at += self._text[at : at + 6].lower() == "<table"  # never closed; go on after it as prose
+        grid.end_group()
+        for start, end, cell in contents:
+            self._add(start, end, "cell" if cell else "text", cell=cell)
         self._tables += 1
         return at

@@ -7,6 +7,7 @@ In the folded text:
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,6 +106,10 @@ def _hide_markup(document: Document, points: NDArray[np.uint32]) -> None:
     edges = [0, *(edge for block in document.blocks for edge in block[:2]), len(points)]
     outside = np.repeat(np.arange(len(edges) - 1) % 2 == 0, np.diff(edges))
     points[outside & (points != SPACE) & (points != NEWLINE)] = INVISIBLE
+    # Within a line, markup joins a block to the one that it continues, spaces and all: $2 3 . 5$.
+    for before, block in pairwise(document.blocks):
+        if block.continues and NEWLINE not in (gap := points[before.end : block.start]):
+            gap[:] = INVISIBLE
 
 
 def _following(solid: NDArray[np.int64], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
