@@ -8,10 +8,11 @@ _FONTS = {
         **{ord(same): same for same in " !#%&()+,-./0123456789:;<=>?[]_{|}"},
         **dict(zip(b"abcdefghiklmnopqrstuwxyz", "αβχδεφγηικλμνοπθρστυωξψζ", strict=True)),
         **dict(zip(b"*DFPSW~\xa0\xa2\xa3\xa5\xac\xad\xae\xaf", "*ΔΦΠΣΩ~€′≤∞←↑→↓", strict=True)),
-        **dict(zip(b"\xb0\xb1\xb2\xb3\xb4\xb7\xb8\xb9\xbb\xbe\xd2\xd6\xd7", "°±″≥×•÷≠≈—®√·", strict=True)),
+        **dict(zip(b"\xb0\xb1\xb2\xb3\xb4\xb7\xb8\xb9\xbb\xbe\xd2\xd6\xd7", "°±″≥×●÷≠≈—®√·", strict=True)),
     },
-    "wingdings": dict(zip(b"lnoqu\x9f\xa7\xa8\xd8\xfb\xfc\xfd\xfe", "●■□□◆•▪□➢×√☒☑", strict=True)),
-    "wingdings 2": dict(zip(b"OPQRST\x97\xa3", "×√☒☑☒☒•□", strict=True)),
+    # Boxes, ticks and bullets, as the signs that filings type for them: √适用 □不适用.
+    "wingdings": dict(zip(b"lnoqu\x9f\xa7\xa8\xfb\xfc\xfe", "●■□□◆●■□×√√", strict=True)),
+    "wingdings 2": dict(zip(b"OPR\x97\xa3", "×√√●□", strict=True)),
 }
 _TABLES = {
     font: signs | {code + _PRIVATE_USE: sign for code, sign in signs.items()}

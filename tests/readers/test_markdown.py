@@ -79,7 +79,8 @@ def test_markup_joins_but_a_space_still_parts(read):
 def test_a_table_is_laid_out_as_in_a_browser(read):
     result = read(
         "# 表\n<table><thead><tr><th rowspan=2>项目</th><th>金额</th><th>备注</th></tr></thead><tbody>"
-        "<tr><td>收入</td><td hidden>7</td><td>1,200<sup>1</sup></td><td><table><tr><td>见附注</td></tr></table></td></tr>"
+        "<tr><td>收入</td><td hidden>7</td><td>1,200<sup>1</sup></td>"
+        "<td><table><tr><td>见附注</td></tr></table></td></tr>"
         "<tr><td>成本</td><td>800</td></tr></tbody></table>"
     )
     assert result.rows == [["项目", "金额", "备注"], ["收入", "1,200", ""], ["成本", "800", ""]]
