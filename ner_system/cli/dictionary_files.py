@@ -29,6 +29,7 @@ from ner_system.cli.options import (
 )
 from ner_system.entities import Entity
 from ner_system.errors import InputError
+from ner_system.messages import Message
 from ner_system.outputs import Output, has_content
 from ner_system.store.database import open_database, open_existing
 from ner_system.store.dictionaries import api as store
@@ -85,7 +86,9 @@ def import_file(dictionary: str, file: str, db: str | None, **options: Any) -> N
         raise _nothing_imported("bad_rows.summary", error.problems) from None
     for note in result.notes:
         say(note, err=True)
-    _name_bad_rows(Path(file).name, result.problems)
+    _name_bad_rows(Path(file).name, result.problems + result.withheld)
+    if result.withheld:
+        say(Message("import_note.withheld", count=len(result.withheld)), err=True)
     for change in result.sample:
         say(describe(change))
     if result.sample and (more := result.added + result.changed - len(result.sample)) > 0:

@@ -46,7 +46,7 @@ def test_a_list_in_the_shanghai_exchanges_layout_retires_old_names(database, loa
 
 def test_a_reused_name_belongs_to_its_present_owner(load, entries):
     text = "代码,简称,曾用名\n600993,砚山股份,澄禾农业|大同股份\n600994,澄禾农业,大同股份\n002992,澄禾生物,\n"
-    with pytest.raises(store.BadRowsError, match="002992 is the code of 澄禾农业"):
+    with pytest.raises(store.BadRowsError, match="the code of 澄禾农业 is 002992"):
         load(text)
     load(text, same_company=True)
     found = entries("company")

@@ -64,7 +64,7 @@ CLIENTS = (
         ("contact.xlsx", {LANTING: (LANTING, "688901")} | company("贵州茅台", MOUTAI, "600519"), []),
         ("two.xlsx", {"澜序科技": (None, "688702")}, []),
         ("internal.xlsx", company("岚汀数科", LANTING) | company("沐岑材料", MUCEN), []),
-        ("typo.xlsx", {}, ["岚汀数科"]),
+        ("typo.xlsx", company("岚汀数科", LANTING), []),
         ("nick.xlsx", {"招行": (None, "600036"), "万科": (None, "000002")}, []),
         ("hk.csv", company("腾讯控股", "腾讯控股有限公司", "00700"), []),
     ],
@@ -75,12 +75,12 @@ def test_a_list_as_an_analyst_keeps_it(load, changed, file, expected, bad):
     assert load((LISTS / file).read_bytes(), name=file, skip_invalid=True).revision is None
 
 
-def test_rows_with_anothers_code_are_named(load):
-    with pytest.raises(
-        store.BadRowsError, match=r"row 3: 600519 is the code of 贵州茅台.*岚汀数科"
-    ) as raised:
-        load((LISTS / "typo.xlsx").read_bytes())
-    assert raised.value.code == "conflict"
+def test_rows_with_anothers_code_are_named(add, load, changed):
+    add("company", "盛科通信", codes="688702")  # as in the bundled seeds
+    [conflict] = load((LISTS / "kh.xlsx").read_bytes()).withheld
+    assert (conflict.name, changed()) == (LANXU, {"盛科通信": (None, "688702"), LANXU: (LANXU, "")})
+    [conflict] = load((LISTS / "typo.xlsx").read_bytes()).withheld
+    assert conflict[:3] == ("sheet '客户', row 3", "600519 is the code of 贵州茅台.", "岚汀数科")
     notes = "\n".join(load((LISTS / "internal.xlsx").read_bytes()).notes)
     assert "row 3: 岚汀数科 gets no code; 000001 belongs to 平安银行" in notes
     assert "row 4: 沐岑材料 gets no code; 000002 belongs to 万科A" in notes
@@ -91,6 +91,7 @@ def test_rows_with_anothers_code_are_named(load):
     [
         (f"供应商名录\n制表日期：2026-01-05\n供应商名称\n{QIYU}\n合计", {QIYU: (None, "")}),
         (f"重点客户清单（2026年）\n{QIYU}\n{QILU}", dict.fromkeys([QIYU, QILU], (None, ""))),
+        (f"市场部\n内部资料\n请勿外传\n客户名称\n{QIYU}", {QIYU: (None, "")}),
         (f"往來單位\n{QIYU}", {QIYU: (None, "")}),
         (f"联系人姓名;Client Name;Ticker\n欧阳澜;{QIYU};688998", {QIYU: (QIYU, "688998")}),
         (f"姓名,单位,母公司名称\n欧阳澜,{QIYU},{QILU}", {QIYU: (None, "")}),
@@ -126,12 +127,23 @@ def test_other_headers_and_layouts(load, changed, text, expected):
         ("600519,,贵州茅台酒销售有限公司", "600519 is the code of 贵州茅台"),
         ("601988,,中国建设银行股份有限公司", "601988 is the code of 中国银行"),
         ("000002,万科物业,万科物业发展股份有限公司", "000002 is the code of 万科A"),
+        ("688998,栖屿物流,\n688998,栖鹭环保,", "688998 is the code of 栖屿物流"),
+    ],
+)
+def test_a_new_firm_imports_without_anothers_code(load, changed, rows, cause):
+    [conflict] = load(f"证券代码,证券简称,公司全称\n{rows}").withheld
+    assert conflict.message == f"{cause}."
+    assert changed()[conflict.name][1] == "" and not changed().keys() & STOCKS
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
         ("600036,平安银行,", "600036 is the code of 招商银行"),
         ("600999,招商银行,", "the code of 招商银行 is 600036"),
         (f"001999,栖屿物流,{PING_AN}", "the code of 平安银行 is 000001"),
         (f"000001,平安银行,{QIYU}", f"the full name of 平安银行 is {PING_AN}"),
         (f",平安银行,{QIYU}", f"the full name of 平安银行 is {PING_AN}"),
-        ("688998,栖屿物流,\n688998,栖鹭环保,", "688998 is the code of 栖屿物流"),
         ("9988,栖屿物流,", "write 09988"),
     ],
 )
@@ -168,8 +180,9 @@ def test_only_a_list_of_most_of_a_board_is_believed(database, load):
         return f"code,short_name\n{rows}300000,{last}"
 
     load(listed(400, "澜芯微"))
-    with pytest.raises(store.BadRowsError, match="300000 is the code of 澜芯微"):
-        load(listed(150, "栖屿物流"))
+    assert [each.message for each in load(listed(150, "栖屿物流")).withheld] == [
+        "300000 is the code of 澜芯微."
+    ]
     load(listed(400, "栖屿物流"))
     [renamed] = store.lookup(database, "栖屿物流")
     assert [each.word for each in store.other_names(database, renamed)] == ["澜芯微"]
@@ -221,8 +234,8 @@ def test_the_commands(cli, database, changed):
     nersys("remove", "company", QIYU, "--all-names")
     assert changed() == {}
 
-    assert nersys("import", "company", LISTS / "typo.xlsx").exit_code == 1
-    assert nersys("import", "company", LISTS / "typo.xlsx", "--map", "股票代码=ignore").exit_code == 0
+    assert "600519 is the code of 贵州茅台" in nersys("import", "company", LISTS / "typo.xlsx").stderr
+    assert "600519" not in nersys("import", "company", LISTS / "typo.xlsx", "--map", "股票代码=ignore").stderr
     assert changed() == company("岚汀数科", LANTING)
 
 

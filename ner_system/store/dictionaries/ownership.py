@@ -8,7 +8,13 @@ import sqlalchemy as sa
 
 from ner_system.store.dictionaries.changes import read_entities, read_entries
 from ner_system.store.dictionaries.records import ConflictError, EntryInput, identity_conflict
-from ner_system.store.dictionaries.resemblance import are_related, is_legal_name, is_nickname, shortens
+from ner_system.store.dictionaries.resemblance import (
+    are_related,
+    differ_in_marks,
+    is_legal_name,
+    is_nickname,
+    shortens,
+)
 from ner_system.store.dictionaries.revisions import split_codes
 from ner_system.store.dictionaries.stock_codes import same_shares
 from ner_system.store.dictionaries.tables import entries
@@ -84,6 +90,8 @@ class Companies:
         if any(key in company.names or key == full_name for key in keys):
             return True
         word, new_full_name = self._key[given.word], self._key[given.full_name]
+        if any(differ_in_marks(word, key) for key in company.short_names):
+            return True
         if is_legal_name(word) or word == new_full_name:
             return not full_name and self._is_full_name_of(word, company)
         if not any(is_nickname(word, key) for key in company.short_names) and not shortens(word, full_name):
@@ -102,15 +110,17 @@ class Companies:
                 found = found or holder
         return found
 
-    def own(self, given: EntryInput) -> Company | None:
-        return self._by_name.get(self._key[given.word])
+    def has_code(self, given: EntryInput) -> bool:
+        """Whether one of the input's names is that of a company with a code."""
+        found = (self._by_name.get(self._key[name]) for name in given.names)
+        return any(company and company.codes for company in found)
 
     def check_listed(self, given: EntryInput) -> EntryInput:
         """A list's row may add to what is known of a company, but replace none of it.
 
         Returns the row without what is out of date in it, or is about the company's other shares.
         """
-        own = self.own(given)
+        own = self.named(self._key[given.word])
         company = self._subject(given, own)
         if company and company.codes and given.codes:
             if set(split_codes(given.codes)) < set(company.codes) or (

@@ -192,6 +192,7 @@ class ImportResult:
     ambiguous: int  # of all these, those that are marked as only a hint to the model
     sample: list[Change]  # of a dry run: a page of its `added + changed` changes
     problems: list[Problem]
+    withheld: list[Problem]  # the rows that are imported without their code, which is another company's
     notes: list[str]  # the columns, lines and sheets that were passed over
     columns: list[Column]  # of the first sheet that was read
     base_revision: int  # that the file was compared with

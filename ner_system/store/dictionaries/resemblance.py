@@ -20,6 +20,11 @@ def is_nickname(name: str, stock_name: str) -> bool:
     return cut_short or _is_drawn_from(core, other)
 
 
+def differ_in_marks(one: str, other: str) -> bool:
+    """ST砚山 and *ST砚山."""
+    return _MARKS.sub("", one) == _MARKS.sub("", other)
+
+
 def shortens(name: str, full_name: str) -> bool:
     """中国石化 for 中国石油化工股份有限公司."""
     return _is_drawn_from(_core(name), _LEGAL_FORM.sub("", full_name))

@@ -192,6 +192,7 @@ def import_dictionary(
     lists = {
         "sample": list(map(_change, result.sample)),
         "problems": [problem._asdict() for problem in result.problems],
+        "withheld": [problem._asdict() for problem in result.withheld],
         "columns": [column._asdict() for column in result.columns],
     }
     return json_response(vars(result) | lists)

@@ -82,7 +82,13 @@ Change = _shape_of(records.Change, before=Entry | None, after=Entry | None)
 Revision = _shape_of(records.Revision, changes=list[Change], total_changes=int)
 BadRow = _shape_of(records.Problem, "BadRow")
 Column = _shape_of(records.Column)
-Imported = _shape_of(records.ImportResult, sample=list[Change], problems=list[BadRow], columns=list[Column])
+Imported = _shape_of(
+    records.ImportResult,
+    sample=list[Change],
+    problems=list[BadRow],
+    withheld=list[BadRow],
+    columns=list[Column],
+)
 Removed = create_model("Removed", __base__=Shape, revision=(int, ...), names_left=(list[Entry], ...))
 
 Run = _shape_of(runs.Run, without="pins")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import Form, Query, Response, UploadFile
 from pydantic import Field
 
+from ner_system.messages import Message
 from ner_system.store.dictionaries import api as store
 from ner_system.web import jobs
 from ner_system.web.access import guarded
@@ -80,7 +81,11 @@ def try_import(
 @router.get("/{key}")
 def preview(visit: Visiting, key: str, query: Annotated[PreviewQuery, Query()]) -> Response:
     pending = visit.service.imports.get(visit.name, key)
-    return visit.page("import_preview", key=key, pending=pending, query=query, mappable=store.MAPPABLE)
+    count = len(pending.result.withheld) if pending.result else 0
+    withheld = count and Message("import_note.withheld", count=count)
+    return visit.page(
+        "import_preview", key=key, pending=pending, query=query, withheld=withheld, mappable=store.MAPPABLE
+    )
 
 
 @router.post("/{key}/preview")

@@ -95,6 +95,7 @@ def import_bytes(
         ambiguous=merged.ambiguous,
         sample=sample,
         problems=good.problems,
+        withheld=good.withheld,
         notes=good.notes,
         columns=parsed.columns,
         base_revision=compared_with,

@@ -210,7 +210,8 @@ def _read(cells: list[str], at: int, dictionary: str, layout: Layout) -> Header 
 def _field_of(name: str, dictionary: str) -> tuple[str, int] | None:
     """The field under a header, and the header's rank among those of that field."""
     found = _known_headers().get(name)
-    if found is None and not _OTHER_PARTY.search(name):
+    # In a list of common words, 股东 is one of them.
+    if found is None and dictionary != "common" and not _OTHER_PARTY.search(name):
         made_up = ((field, rank) for rank, (field, form) in enumerate(_MADE_UP) if form.fullmatch(name))
         found = next(((field, _LAST + rank) for field, rank in made_up), None)
         if found and found[0] == "name" and not name.isascii() and name.endswith("名称"):

@@ -13,6 +13,7 @@ from ner_system.store.dictionaries.importing.headers import (
     find_header,
     mapped_columns,
     other_dictionary,
+    plain,
     score,
 )
 from ner_system.store.dictionaries.importing.rows import ParsedSheet, parse_rows
@@ -32,8 +33,9 @@ _NOT_ONE_WORD = re.compile(r"[^\0-\x7f](\s+\d+(\s+[a-z]+)?$|[,;|，]\s*\S)|^\d+[
 # 2026年度客户名单, 附件1, 制表日期：2026-01-05.
 _TITLE = re.compile(
     r"(?i).*(?:名[单單录錄册冊]|清[单單]|列表|[一汇匯][览覽总總]表?|明[细細]表?|[统統][计計]表|台[账帳]|\blist)"
-    r"\s*(?:[(（].*[)）])?|附[件表]\s*\w{0,2}[:：]?|\w{2,6}[:：].*"
+    r"\s*(?:[(（].*[)）])?|附[件表]\s*\w{0,2}[:：]?|\w[\w ]{1,15}[:：].*"
 )
+_NO_NAME = re.compile(r"\w{2,}(?:名称|简称|全称|name)")  # a header that is never a name itself
 _TITLE_ROWS = 3
 _SAMPLE_ROWS = 1000
 _QUOTED = 80
@@ -133,6 +135,8 @@ def _headed(parsed: ImportFile, sheets: list[Sheet]) -> list[tuple[Sheet, Header
 def _header_of(rows: Rows, dictionary: str, layout: Layout) -> Header | None:
     header = find_header(rows, dictionary, layout)
     if header is None or layout != Layout() or sum(bool(cell.strip()) for cell in header.cells) > 1:
+        return header
+    if dictionary != "common" and _NO_NAME.fullmatch(plain(header.of("word"))):
         return header
     # A lone 名称 further down a list is one of its words, unless titles or an empty row lead up to it.
     above = ["".join(row).strip() for row in rows[: header.row]]

@@ -25,6 +25,7 @@ from ner_system.text.folding import fold_keys
 # A list is another dictionary's if that one has this share of a sample of its words, and this one few.
 _SAMPLE, _LEAST_SAMPLE, _MOSTLY = 400, 20, 0.8
 _NAMED_ROWS = 20  # of a column of client numbers
+_WITH_A_CODE = ("codes", "market", "as_of")
 
 Row = tuple[int, EntryInput]
 
@@ -34,6 +35,7 @@ class Reviewed:
     inputs: list[EntryInput] = field(default_factory=list)
     policy: Policy = field(default_factory=Policy)
     problems: list[Problem] = field(default_factory=list)
+    withheld: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -111,7 +113,15 @@ class _Reviewer:
             self.edits.check_listed(given, key)
         if trusted or not (given.codes or given.full_name or given.short_names):
             return given
-        kept = self.companies.check_listed(given)
+        try:
+            kept = self.companies.check_listed(given)
+        except IdentityConflictError as error:
+            # A firm that is new to the dictionary is worth having, even if its code is mistyped.
+            if not given.codes or error.field != "codes" or self.companies.has_code(given):
+                raise
+            kept = self.companies.check_listed(given.without(_WITH_A_CODE))
+            self.result.withheld.append(Problem(sheet.place(number), error.message, given.word, "company"))
+            return kept
         if given.codes and not kept.codes:
             place = sheet.place(number)
             self.result.notes.append(
@@ -122,11 +132,8 @@ class _Reviewer:
     def check_exported_code(self, given: EntryInput, key: str, stamped: bool) -> None:
         # Without fingerprints an edited row can't be told, but one company's rows all have the same facts.
         holder = self.companies.holder(given.codes or "")
-        if (
-            stamped
-            or not holder
-            or self.names_by_facts[given.full_name, given.codes].isdisjoint(holder.names)
-        ):
+        facts = given.full_name, given.codes
+        if stamped or (holder and self.names_by_facts[facts].isdisjoint(holder.names)):
             self.companies.check_codes(given, self.companies.named(key))
 
     @cached_property
@@ -160,8 +167,7 @@ class _Reviewer:
         doubted -= {number for number, fit in fits.items() if fit}
         self.result.notes += self.client_number_notes(sheet, [row for row in rows if row[0] in doubted])
         return [
-            (number, given.without(("codes", "market", "as_of")) if number in doubted else given)
-            for number, given in rows
+            (number, given.without(_WITH_A_CODE) if number in doubted else given) for number, given in rows
         ]
 
     def client_number_notes(self, sheet: ParsedSheet, rows: list[Row]) -> Iterator[Message]:
