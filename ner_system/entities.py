@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ner_system.document import Document, Notice
-from ner_system.evidence import Evidence
+from ner_system.evidence import Evidence, Supports
 
 SCHEMA = 1
 NAME_LABELS = ("PERSON", "COMPANY", "INSTITUTION", "LOCATION", "ADDRESS", "WORK")
@@ -15,6 +15,8 @@ FIGURE_LABELS = (
 )
 LABELS = NAME_LABELS + FIGURE_LABELS
 FILING_FIELDS = ("issuer", "stock_code", "number", "title", "date")
+
+SURE = 0.99  # a probability at which the model's word on a name counts for the whole document
 
 Origin = Literal["rule", "dictionary", "model", "alias"]
 
@@ -44,6 +46,17 @@ class Candidate:
     attributes: dict[str, Any] = field(default_factory=dict)
     confidence: float | None = None
     warning: tuple[str, str] | None = None  # a code and a message, reported if the candidate wins
+    doubt: str | None = None  # why a short name or a repeat can't win unaided: one of the resolver's reasons
+    agreed: tuple["Candidate", ...] = ()  # the candidates that the resolver merged into this one
+
+
+class Claim(NamedTuple):
+    """A proposed full name, stock code or role for a name that won."""
+
+    attribute: Supports
+    value: str
+    evidence: list[Evidence]
+    doubted: bool = False  # it can't win, but is kept as a loser
 
 
 @dataclass(slots=True)
@@ -65,7 +78,7 @@ class Entity:
     @property
     def rule(self) -> str | None:
         """The id of the first rule in the evidence."""
-        return next((item["rule"] for item in self.evidence if "rule" in item), None)
+        return next((item["rule"] for item in self.evidence if item["origin"] == "rule"), None)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -17,8 +17,10 @@ from ner_system.model.tagger import Tagger
 from ner_system.names.aliases import find_aliases
 from ner_system.patterns.ruleset import RuleSet
 from ner_system.readers import read_path
-from ner_system.resolver import resolve
+from ner_system.readers.text_tables import with_text_tables
+from ner_system.resolver import reconsider, resolve
 from ner_system.results import ResultBuilder
+from ner_system.tables import read_tables
 from ner_system.text.folding import fold
 from ner_system.text.sentences import Span, split_sentences
 from ner_system.version import VERSION
@@ -85,7 +87,9 @@ class Pipeline:
     def trace(self, document: Document) -> Trace:
         if len(document.text) > MAX_CHARACTERS:
             raise InputError("too_large.text", limit=MAX_CHARACTERS)
+        document = with_text_tables(document)
         folded = fold(document)
+        tables = read_tables(document, folded)
         lookup = read(folded, self.lexicon)
         bounds = split_sentences(folded)
         sentences: list[Span] = [(start, end) for start, end in bounds.tolist()]
@@ -95,20 +99,21 @@ class Pipeline:
         else:
             routes = [Route.NO_SHORTCUT] * len(sentences)
 
-        candidates = self.rules.find(document, folded)
+        candidates = self.rules.find(document, folded, tables)
         candidates += self.tagger.tag(
             lookup, [span for span, way in zip(sentences, routes, strict=True) if way]
         )
         candidates += propose(lookup, self.lexicon)
-        winners, losses = resolve(candidates, folded.text, self.min_confidence)
-        if mentions := find_aliases(lookup, self.lexicon, winners):
-            winners, losses = resolve(candidates + mentions, folded.text, self.min_confidence)
-        add_details(document, folded, winners, self.lexicon)
+        resolution = resolve(candidates, folded.text, self.min_confidence)
+        if mentions := find_aliases(lookup, self.lexicon, resolution.winners):
+            resolution = reconsider(resolution, candidates, mentions, folded.text, self.min_confidence)
+        winners, losses = resolution
+        losses += add_details(folded, tables, winners, self.lexicon)
 
         builder = ResultBuilder(document, folded)
         entities = builder.entities(winners)
-        filing = describe_filing(document, folded, winners)
-        warnings = document.warnings + builder.warnings(winners, entities)
+        filing = describe_filing(folded, tables, winners)
+        warnings = document.warnings + tables.warnings + builder.warnings(winners, entities)
         extraction = Extraction(document, self.versions, filing, warnings, entities, builder.rejected(losses))
         return Trace(extraction, lookup, sentences, routes)
 

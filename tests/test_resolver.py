@@ -106,3 +106,15 @@ def test_a_place_in_a_title_is_rejected_unless_an_always_entry_has_it():
     )
     assert resolve([inside, outside], text) == ([outside], [(inside, "in_title", None)])
     assert resolve([always], text).winners == [always]
+
+
+@pytest.mark.parametrize("text", ["·······", "——", "林澄······"])
+def test_no_name_is_made_of_punctuation(text):
+    name = propose("model", 0, len(text), "PERSON")
+    assert resolve([name], text) == ([], [(name, "no_letters", None)])
+
+
+def test_a_row_number_does_not_take_the_start_of_a_name_for_its_unit():
+    number, name = propose("rule", 0, 2), propose("model", 1, 4)
+    number.label = "QUANTITY"
+    assert resolve([number, name], "5天津港") == ([name], [(number, "row_number", name)])

@@ -9,8 +9,10 @@ import click
 from ner_system.cli.inputs import Inputs, encoding_option
 from ner_system.cli.options import mask_option, pipeline_options
 from ner_system.resolver import REASONS
+from ner_system.writers.highlighting import describe_evidence
 from ner_system.writers.table import printable
 
+_SHOWN = ("stock_code", "role", "direction", "per", "bound", "row_header", "column_header")
 _LEGEND = (
     "Words are shown folded, as word/Case. A: in one dictionary; B: in none; C: in several.\n"
     "? marks an entry as ambiguous. Name dictionaries follow in brackets; a bare A is `common`."
@@ -55,7 +57,7 @@ def _lines(number: int, sentence: dict[str, Any]) -> Iterator[str]:
     yield f"  route     {sentence['route']}: {sentence['why']}"
     for each in sorted(sentence["entities"] + sentence["rejected"], key=lambda each: each["start"]):
         if "reason" in each:
-            yield click.style("  rejected  ", fg="red") + _span(each)
+            yield click.style("  rejected  ", fg="red") + _span(each) + _value(each)
             winner = (
                 f"; winner: {_span(each['winner'])} from {_evidence(each['winner'])}"
                 if each["winner"]
@@ -63,9 +65,14 @@ def _lines(number: int, sentence: dict[str, Any]) -> Iterator[str]:
             )
             yield f"            {each['reason']}: {REASONS[each['reason']]}{winner}"
         else:
-            value = printable(f" = {each['value']}") if each["value"] not in (None, each["text"]) else ""
-            yield click.style("  entity    ", fg="green") + _span(each) + value
-        yield f"            from {_evidence(each)}"
+            yield click.style("  entity    ", fg="green") + _span(each) + _value(each)
+        if found_by := _evidence(each):
+            yield f"            from {found_by}"
+        yield from (
+            f"            {printable(describe_evidence(item))}"
+            for item in each["evidence"]
+            if "supports" in item
+        )
 
 
 def _word(word: dict[str, Any]) -> str:
@@ -80,9 +87,15 @@ def _span(candidate: dict[str, Any]) -> str:
     return printable(f"{candidate['text']} {candidate['label']} [{candidate['start']}:{candidate['end']}]")
 
 
-def _evidence(candidate: dict[str, Any]) -> str:
-    def described(item: dict[str, Any]) -> str:
-        details = ", ".join(f"{name} {value}" for name, value in item.items() if name != "origin")
-        return f"{item['origin']} ({details})"
+def _value(candidate: dict[str, Any]) -> str:
+    value, attributes = candidate["value"], candidate["attributes"]
+    notes = [f"{name.replace('_', ' ')} {attributes[name]}" for name in _SHOWN if name in attributes]
+    shown = "" if value in (None, candidate["text"]) else f" = {value}"
+    return printable(shown + (f" ({', '.join(notes)})" if notes else ""))
 
-    return printable(" + ".join(map(described, candidate["evidence"])))
+
+def _evidence(candidate: dict[str, Any]) -> str:
+    """The evidence for the span."""
+    return printable(
+        " + ".join(describe_evidence(item) for item in candidate["evidence"] if "supports" not in item)
+    )

@@ -1,14 +1,13 @@
-"""The filing record: what a document's heading and signature say about it."""
+"""The filing record: issuer, stock code, number, title and date, from the heading and signature."""
 
 import re
-from bisect import bisect_right
 
-from ner_system.document import Document
 from ner_system.enrichment.filing_title import find_title
 from ner_system.entities import FILING_FIELDS, Candidate
 from ner_system.names.header import Heading, read_heading
-from ner_system.names.spans import between, index_from, starting_at
+from ner_system.tables.table import Tables
 from ner_system.text.folding import WRAP_GAP, Folded
+from ner_system.winners import between, index_from, starting_at
 
 _NUMBER_KEY = re.compile(r"(?:公告|临时|(?<![^\W\d]))编[号码]:?\n?|编号:|编码:(?=临|20\d\d-)")
 _NUMBER = re.compile(
@@ -33,10 +32,10 @@ _CLOSING = 300
 _DATA_CELLS = 3
 
 
-def describe_filing(document: Document, folded: Folded, winners: list[Candidate]) -> dict[str, str | None]:
+def describe_filing(folded: Folded, tables: Tables, winners: list[Candidate]) -> dict[str, str | None]:
     """A field that the document doesn't give is None. The dictionaries are never asked."""
     heading = read_heading(folded, winners)
-    date, signer = _signature(document, folded, winners, heading)
+    date, signer = _signature(folded, tables, winners, heading)
     issuer = _cleaner(folded.text, heading.issuer or signer, _ordering_firm(folded.text, winners))
     title = find_title(folded, winners, heading, issuer)
     values = (
@@ -44,7 +43,7 @@ def describe_filing(document: Document, folded: Folded, winners: list[Candidate]
         heading.code,
         _number(folded, winners, heading, title[1] if title else None),
         folded.written(*title) if title else None,
-        date or _cover_date(document, folded, winners, heading),
+        date or _cover_date(folded, tables, winners, heading),
     )
     return dict(zip(FILING_FIELDS, values, strict=True))
 
@@ -69,18 +68,14 @@ def _number(folded: Folded, winners: list[Candidate], heading: Heading, title_en
     return None
 
 
-def _in_row_of_data(document: Document, folded: Folded, date: Candidate) -> bool:
+def _in_row_of_data(tables: Tables, date: Candidate) -> bool:
     """Whether its table's row has more cells than it takes to lay out a cover or a signature."""
-    at = bisect_right(document.blocks, folded.offsets[date.start], key=lambda block: block.start) - 1
-    own, near = document.blocks[at], document.blocks[max(at - _DATA_CELLS, 0) : at + _DATA_CELLS + 1]
-    cells = [
-        each for each in near if (each.table, each.row) == (own.table, own.row) and each.start < each.end
-    ]
-    return own.kind == "cell" and len(cells) >= _DATA_CELLS
+    place = tables.at(date.start)
+    return place is not None and len(place.row) >= _DATA_CELLS
 
 
 def _signature(
-    document: Document, folded: Folded, winners: list[Candidate], heading: Heading
+    folded: Folded, tables: Tables, winners: list[Candidate], heading: Heading
 ) -> tuple[str | None, Candidate | None]:
     """The date and the firm of the first signature after 特此公告, or else of the last one."""
     text = folded.text
@@ -99,9 +94,7 @@ def _signature(
         if signer and heading.issuer and early and not (by_board and signer.value == heading.issuer.value):
             continue
         last_line = date.end >= len(text) - 8 and text[date.start - 1] == "\n"
-        if _is_signed(text, date.start) or (
-            (signer or last_line) and not _in_row_of_data(document, folded, date)
-        ):
+        if _is_signed(text, date.start) or ((signer or last_line) and not _in_row_of_data(tables, date)):
             is_issuer = signer and (by_board or 0 <= closing < signer.start)
             return date.value, signer if is_issuer else None
     return None, None
@@ -135,7 +128,7 @@ def _ordering_firm(text: str, winners: list[Candidate]) -> Candidate | None:
     return firm if firm and firm.label == "COMPANY" and text.startswith("\n", firm.end) else None
 
 
-def _cover_date(document: Document, folded: Folded, winners: list[Candidate], heading: Heading) -> str | None:
+def _cover_date(folded: Folded, tables: Tables, winners: list[Candidate], heading: Heading) -> str | None:
     """A date on a line of its own in the heading. A cover often gives only the month."""
     text = folded.text
     for date in between(winners, 1, heading.end):
@@ -145,7 +138,7 @@ def _cover_date(document: Document, folded: Folded, winners: list[Candidate], he
             alone
             and date.label == "DATE"
             and (_DAY.fullmatch(date.value or "") or _MONTH.fullmatch(date.value or ""))
-            and not _in_row_of_data(document, folded, date)
+            and not _in_row_of_data(tables, date)
         ):
             return date.value
     return None

@@ -7,9 +7,9 @@ from string import digits
 
 from ner_system.entities import Candidate
 from ner_system.names.header import Heading
-from ner_system.names.spans import between
 from ner_system.text.folding import Folded
 from ner_system.text.sentences import Span
+from ner_system.winners import between
 
 _KINDS = (
     "公告书?|公布|公示|报告书?|通知书?|通告|通函|说明书?|意向书|意见书?|决定书?|[预议方]案|计划|快报|预告|决议|章程|"

@@ -1,4 +1,4 @@
-"""Gives a person the role that stands beside the name in running text. In doubt it gives none."""
+"""Proposes the role that stands beside a name in running text. In doubt it proposes none."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 from ner_system.enrichment.job_titles import ENCLOSED_TITLES, LAST_CHARACTERS, SHARED_TITLE, TITLES
-from ner_system.entities import Candidate
-from ner_system.names.spans import overlapping, starting_at
+from ner_system.entities import Candidate, Claim
 from ner_system.text.folding import Folded
+from ner_system.text.quotes import quote
+from ner_system.text.sentences import Span
+from ner_system.winners import overlapping, starting_at
 
 _HONORIFIC = re.compile("(?:先生|女士|小姐|博士|教授|同志)?")
 _NEXT_IN_LIST = re.compile(r"(?:\([^()]{1,20}\))?(?:[、及和]|以及)")
@@ -53,33 +55,39 @@ def patterns() -> _Patterns:
     )
 
 
-def add_roles(folded: Folded, people: list[Candidate], winners: list[Candidate]) -> None:
+def propose_roles(
+    folded: Folded, people: list[Candidate], winners: list[Candidate]
+) -> dict[int, list[Claim]]:
+    """The claims by each person's start, best first: in brackets, before the name, after it."""
     text = folded.text
+    claims: dict[int, list[Claim]] = {}
+
+    def propose(holders: list[Candidate], form: str, span: Span) -> None:
+        claim = Claim("role", text[span[0] : span[1]], [quote(folded, "role", form, span)])
+        for person in holders:
+            claims.setdefault(person.start, []).append(claim)
+
     taken = 0  # a role that starts before this offset is an earlier person's
     led = -1  # the end of the last name that had its role in front
     for group in _lists(text, people):
+        for person in group:
+            at = _name_end(text, person)
+            found = text.startswith("(", at) and patterns().enclosed.match(text, at + 1)
+            if found and text.startswith(")", found.end()):
+                propose([person], "bracket", found.span())
         end = _name_end(text, group[-1])
         before = _role_before(folded, winners, group[0], end, taken, led)
         after, taken, is_predicate = _role_after(folded, winners, group[-1], end, bool(before))
         if before:
             led = end
-            if len(group) == 1 or patterns().shared.fullmatch(before):
-                _give(group, before)
-            elif "、" not in before:
-                _give(group[:1], before)
+            if len(group) == 1 or patterns().shared.fullmatch(text[before[0] : before[1]]):
+                propose(group, "before", before)
+            elif text.find("、", *before) < 0:
+                propose(group[:1], "before", before)
         if after:
-            together = is_predicate and patterns().shared.fullmatch(after)
-            _give(group if together else group[-1:], after)
-        for person in group:
-            at = _name_end(text, person)
-            found = text.startswith("(", at) and patterns().enclosed.match(text, at + 1)
-            if found and text.startswith(")", found.end()):
-                person.attributes["role"] = found[0]
-
-
-def _give(people: list[Candidate], role: str) -> None:
-    for person in people:
-        person.attributes.setdefault("role", role)
+            together = is_predicate and patterns().shared.fullmatch(text[after[0] : after[1]])
+            propose(group if together else group[-1:], "after", after)
+    return claims
 
 
 def _name_end(text: str, person: Candidate) -> int:
@@ -102,7 +110,7 @@ def _lists(text: str, people: list[Candidate]) -> Iterator[list[Candidate]]:
 
 def _role_before(
     folded: Folded, winners: list[Candidate], person: Candidate, list_end: int, taken: int, led: int
-) -> str | None:
+) -> Span | None:
     text, start = folded.text, person.start
     link = _LINK.search(text, max(start - _LONGEST_LINK, 0), start)
     assert link
@@ -122,18 +130,19 @@ def _role_before(
     if not found or found.start() < taken:
         return None
     if link[0]:
-        return found[0]
+        return found.span()
     at = found.start()
     if at != led and at != line and folded.gaps[at] and folded.gaps[start] and text[at - 1] not in ",。;:、":
         return None  # a table's last column, and then the next row's name
     if _NO_TITLE_BEFORE.search(text, max(at - 2, 0), at) and at != led:
-        return found[0].rpartition("、")[2] if "、" in found[0] and not text[at - 1].isdigit() else None
-    return found[0]
+        last = text.rfind("、", *found.span()) + 1
+        return (last, found.end()) if last and not text[at - 1].isdigit() else None
+    return found.span()
 
 
 def _role_after(
     folded: Folded, winners: list[Candidate], person: Candidate, at: int, has_role: bool
-) -> tuple[str | None, int, bool]:
+) -> tuple[Span | None, int, bool]:
     """The role, where it ends, and whether a verb gave it (张三、李四为董事)."""
     text = folded.text
     if link := patterns().appointed.match(text, at):
@@ -153,7 +162,7 @@ def _role_after(
             and _ROLE_ENDS.match(text, found.end())
             and (link["verb"] or text[found.end() : found.end() + 1] in ",。;\n")
         ):
-            return found[0], found.end(), bool(link["verb"])
+            return found.span(), found.end(), bool(link["verb"])
         return None, found.end() if found and link["verb"] and text[start - 1] != "为" else 0, False
     if has_role:
         return None, 0, False
@@ -161,10 +170,10 @@ def _role_after(
         found = patterns().enclosed.match(text, at + 1)
         alone = text[max(person.start - 1, 0) : person.start] in "\n"
         if found and alone and text[found.end() : found.end() + 1] in "\n(":
-            return found[0], found.end(), False
+            return found.span(), found.end(), False
     elif found := patterns().titles.match(text, at):
         end = found.end()
         apart = end == len(text) or text[end] in "\n,。;" or (folded.gaps[at] and folded.gaps[end])
         if apart or (_ADDRESSED.search(found[0]) and not text.startswith((":", "事务所", "办公"), end)):
-            return found[0], end, False
+            return found.span(), end, False
     return None, 0, False

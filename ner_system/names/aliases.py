@@ -1,4 +1,4 @@
-"""Proposes every mention of the short names that a document defines, and has other names repeated."""
+"""Proposes every occurrence of the short names that a document defines. The resolver decides on each."""
 
 import re
 from bisect import bisect_right
@@ -12,8 +12,8 @@ from ner_system.names.abbreviation import describes
 from ner_system.names.definitions import Definition, find_definitions
 from ner_system.names.occurrences import is_everyday, occurrences, stands_alone
 from ner_system.names.repeats import find_repeats
-from ner_system.names.spans import ORGANISATIONS, overlapping
 from ner_system.text.folding import Folded
+from ner_system.winners import ORGANISATIONS
 
 # What a firm does or has, and a robot or a port does not.
 _FIRM_FOLLOWS = re.compile(
@@ -24,14 +24,14 @@ _FIRM_BEFORE = ("子公司", "控股股东", "参股公司")
 
 
 class Meaning(NamedTuple):
-    """What a short name stands for, from `since` until it is defined again."""
+    """The name that a short name stands for, from `since` until it is defined again."""
 
     since: int
     label: str
     value: str | None
     evidence: Evidence
     everyday: bool  # also a word or a place (机器人, 连云港), so a mention needs the model or a cue
-    doubtful: bool  # perhaps no name at all (财务公司), so even its definition needs the model
+    generic: bool  # perhaps no name at all (财务公司), so even its definition needs the model
 
 
 def find_aliases(lookup: Lookup, lexicon: Lexicon, winners: list[Candidate]) -> list[Candidate]:
@@ -57,11 +57,11 @@ def find_short_names(lookup: Lookup, lexicon: Lexicon, winners: list[Candidate])
     for start, end, alias in occurrences(text, meanings):
         known = meanings[alias]
         meaning = known[max(bisect_right(known, start, key=lambda each: each.since) - 1, 0)]
-        if _is_mention(lookup, winners, start, end, meaning):
-            evidence = [meaning.evidence]
-            mentions.append(
-                Candidate(start, end, meaning.label, "alias", Rank.LEARNED, evidence, meaning.value)
-            )
+        mention = Candidate(
+            start, end, meaning.label, "alias", Rank.LEARNED, [meaning.evidence], meaning.value
+        )
+        mention.doubt = _doubt(lookup, start, end, meaning)
+        mentions.append(mention)
     return mentions
 
 
@@ -71,26 +71,19 @@ def _meaning(folded: Folded, lexicon: Lexicon, definition: Definition, alias: st
     start, end = folded.span(*definition.span)
     evidence = AliasEvidence(definition.form, start, end)
     everyday = is_everyday(alias, lexicon)
-    doubtful = definition.label not in ORGANISATIONS or (
+    generic = definition.label not in ORGANISATIONS or (
         definition.form != "header" and describes(alias, lexicon)
     )
-    return Meaning(definition.start, definition.label, value, evidence, everyday, doubtful)
+    return Meaning(definition.start, definition.label, value, evidence, everyday, generic)
 
 
-def _is_mention(lookup: Lookup, winners: list[Candidate], start: int, end: int, meaning: Meaning) -> bool:
-    text = lookup.folded.text
-    rivals = overlapping(winners, start, end)
-    if rivals and (rivals[0].start < start or rivals[-1].end > end):
-        return False
-    same = rivals[0] if rivals and (rivals[0].start, rivals[0].end) == (start, end) else None
-    if same and same.label == meaning.label:
-        return True
-    if meaning.doubtful:
-        return False
-    if start == meaning.since or (same and not meaning.everyday):
-        return True
-    if not stands_alone(lookup, start, end):
-        return False
-    return (
-        not meaning.everyday or text.endswith(_FIRM_BEFORE, 0, start) or bool(_FIRM_FOLLOWS.match(text, end))
-    )
+def _doubt(lookup: Lookup, start: int, end: int, meaning: Meaning) -> str | None:
+    if meaning.generic:
+        return "generic"
+    if start == meaning.since:
+        return None
+    text, alone = lookup.folded.text, stands_alone(lookup, start, end)
+    if not meaning.everyday:
+        return None if alone else "inside_word"
+    is_firm = text.endswith(_FIRM_BEFORE, 0, start) or _FIRM_FOLLOWS.match(text, end)
+    return None if alone and is_firm else "everyday_word"

@@ -5,15 +5,16 @@ which follows no name, is never read.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from ner_system.entities import Candidate
 from ner_system.names.abbreviation import abbreviates, could_be_name, own_part
 from ner_system.names.header import read_heading
-from ner_system.names.spans import ORGANISATIONS, between, starting_at
 from ner_system.text.folding import WALL, WRAP_GAP, Folded
 from ner_system.text.sentences import Span
+from ner_system.winners import ORGANISATIONS, between, starting_at
 
 _DEFINED = (*ORGANISATIONS, "PERSON", "LOCATION")
 _ASIDE = r"(?:[^()。]|\([^()]{0,20}\))"
@@ -41,6 +42,11 @@ _LEAD_IN = re.compile(r":?[\n|]?(?:[^\n。,、]{0,14}(?:公司|股东|前身|,|�
 # Where the layout is lost, the next row's term follows at once.
 _ROW_ENDS = re.compile(rf"(?:\({_ASIDE}{{1,80}}\))?(?:[\n,。;|]|\Z|[^\n,。(的]{{2,12}}\n?指)|\([^)]{{80}}")
 _ROW_ABOVE = re.compile(r".*(?:有限公司|责任公司|事务所|合伙\))(?=[^、,/或(]{2})")
+_FORMERLY = "原名称?|曾用名|前称|旧称|前身|原称?|更名前(?:名称)?"
+_OTHER_NAME = re.compile(rf"(?:{_FORMERLY}|托管[人行])[为是系]?:?[“\"]?\Z")
+_NEW_NAME = r"(?:现|后|目前)?已?(?:(?:更名|改名|变更名称|名称变更)为?|改称|现名|现称):?[“\"]?"
+_RENAMED, _RENAMING = re.compile(_NEW_NAME + r"\Z"), re.compile(rf"[”\"]?[(,]{_NEW_NAME}")
+_DASH = re.compile(r"-{1,2}(?=[^\W\d])")
 
 
 class Definition(NamedTuple):
@@ -56,14 +62,48 @@ def find_definitions(folded: Folded, winners: list[Candidate]) -> list[Definitio
     """The definitions of real short names, in the order of the text."""
     text = folded.text
     found = [
-        each
-        for each in (*_brackets(text, winners), *_glossary_rows(folded, winners))
-        if _names_its_subject(text, winners, each)
+        max(readings, key=lambda each: _fit(text, each))
+        for readings in _by_short_name(_brackets(text, winners), _glossary_rows(folded, winners))
+        if any(_names_its_subject(text, winners, each) for each in readings)
     ]
     heading = read_heading(folded, winners)
     if heading.stock_name:
         found.append(Definition(*heading.stock_name, "COMPANY", heading.issuer, heading.stock_name, "header"))
     return sorted(found, key=lambda each: each.start)
+
+
+def _by_short_name(*definitions: Iterable[Definition]) -> Iterable[list[Definition]]:
+    """In A(原名B,以下简称X) both A and B stand before the definition of X."""
+    readings: dict[Span, list[Definition]] = {}
+    for definition in chain(*definitions):
+        readings.setdefault((definition.start, definition.end), []).append(definition)
+    return readings.values()
+
+
+def _fit(text: str, definition: Definition) -> tuple[bool, float, bool, int]:
+    """Highest for the name that is meant. A former name or a custodian never is, where there is another."""
+    name = definition.name
+    assert name
+    own, full = own_part(text[definition.start : definition.end]), text[name.start : name.end]
+    earliest = max(name.start - _LONGEST_LEAD_IN, 0)
+    shared = sum(character in full for character in own) / max(len(own), 1)
+    is_current = bool(_RENAMED.search(text, earliest, name.start))
+    return not _OTHER_NAME.search(text, earliest, name.start), shared, is_current, -name.start
+
+
+def _subjects(text: str, winners: list[Candidate], name: Candidate) -> list[Candidate]:
+    """The name, and the one that it has been changed to: B(现更名为A)."""
+    after = between(winners, name.end, name.end + _LONGEST_LEAD_IN)
+    link = _RENAMING.match(text, name.end)
+    return [name, *(each for each in after if link and each.start == link.end() and each.label == name.label)]
+
+
+def _held_fund(text: str, winners: list[Candidate], name: Candidate) -> Candidate | None:
+    """The last name of 某银行-某基金, which is held through the others. None if it wasn't found."""
+    found: Candidate | None = name
+    while found and (dash := _DASH.match(text, found.end)):
+        found = starting_at(winners, dash.end())
+    return found
 
 
 def _names_its_subject(text: str, winners: list[Candidate], definition: Definition) -> bool:
@@ -93,8 +133,8 @@ def _brackets(text: str, winners: list[Candidate]) -> Iterator[Definition]:
             winners[max(index + 1 - len(aliases), 0) : index + 1] if found["each"] else [name] * len(aliases)
         )
         for alias, subject in zip(aliases, names, strict=False):
-            if subject.label in _DEFINED:
-                yield Definition(*alias, subject.label, subject, (subject.start, end), "bracket")
+            for each in _subjects(text, winners, subject) if subject.label in _DEFINED else ():
+                yield Definition(*alias, each.label, each, (subject.start, end), "bracket")
 
 
 def _items(text: str, start: int, end: int) -> list[Span]:
@@ -114,14 +154,15 @@ def _glossary_rows(folded: Folded, winners: list[Candidate]) -> Iterator[Definit
         names = between(winners, means.end(), means.end() + _LONGEST_LEAD_IN)
         if not names or names[0].label not in ORGANISATIONS:
             continue
-        name = names[0]
-        if not _LEAD_IN.fullmatch(text, means.end(), name.start):
+        name = _held_fund(text, winners, names[0])
+        if not name or not _LEAD_IN.fullmatch(text, means.end(), names[0].start):
             continue
         if not _ROW_ENDS.match(text, name.end) and not folded.gaps[name.end]:
             continue
         start, end = _term(folded, means.start())
         for alias in _items(text, start, end):
-            yield Definition(*alias, name.label, name, (start, name.end), "glossary")
+            for each in _subjects(text, winners, name):
+                yield Definition(*alias, each.label, each, (start, each.end), "glossary")
 
 
 def _term(folded: Folded, means_at: int) -> Span:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ner_system.entities import Candidate
 from ner_system.names.abbreviation import abbreviates
-from ner_system.names.spans import between, starting_at
 from ner_system.text.folding import Folded
 from ner_system.text.sentences import Span
+from ner_system.winners import between, starting_at
 
 # The heading ends with the first sentence. Hong Kong's stands after its disclaimers, and a report
 # may give its stock name only in the company profile.
@@ -15,7 +15,7 @@ _HEADING, _HONG_KONG_HEADING, _PROFILE = 800, 5000, 20_000
 _MARKET = r"(?:[ABH]股(?:股票|证券)?|证券|股票|公司|股份)"
 _CODE = re.compile(
     _MARKET
-    + r"代码(?:\(A股?(?:/[BH]股?)?\))?:?\n?(?:S[HZ]|A股?)?(\d{6})(?![\d的])|"
+    + r"代码(?:\(A股?(?:/[BH]股?)?\))?:?\n?(?:S[HZ]|BJ|A股?)?(\d{6})(?![\d的])|"
     + _MARKET
     + r"代码:(\d{6})[29]0\d{4}"
 )
@@ -42,7 +42,8 @@ class Heading(NamedTuple):
     end: int
     issuer: Candidate | None
     code: str | None
-    code_end: int
+    code_span: Span
+    code_end: int  # 0 unless the code stands in the heading itself
     stock_name: Span | None
 
 
@@ -55,7 +56,9 @@ def read_heading(folded: Folded, winners: list[Candidate]) -> Heading:
     stock_name = _stock_name(folded, winners, key.end()) if key else None
     if not code and (code := _hong_kong_code(text)):
         issuer = _self_named(text, winners) or _named_above(text, winners, code.start())
-        return Heading(code.end(), issuer, (code[1] or code[2]).zfill(5), code.end(), stock_name)
+        return Heading(
+            code.end(), issuer, (code[1] or code[2]).zfill(5), _digits(code), code.end(), stock_name
+        )
 
     issuer = _issuer(text, winners, end, stock_name)
     if code or stock_name:
@@ -66,9 +69,14 @@ def read_heading(folded: Folded, winners: list[Candidate]) -> Heading:
         end,
         issuer,
         (code[1] or code[2]) if code else None,
+        _digits(code) if code else (0, 0),
         code.end() if code and code.end() <= end else 0,
         stock_name,
     )
+
+
+def _digits(code: re.Match[str]) -> Span:
+    return code.span(1 if code[1] else 2)
 
 
 def _header_field(pattern: re.Pattern[str], text: str, end: int) -> re.Match[str] | None:

@@ -4,6 +4,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ner_system.entities import Entity
+from ner_system.evidence import (
+    AliasEvidence,
+    CorrectionEvidence,
+    DictionaryEvidence,
+    ModelEvidence,
+    RuleEvidence,
+    TextEvidence,
+    parse_evidence,
+    supported,
+)
 
 
 class Colour(NamedTuple):
@@ -63,10 +73,23 @@ def pieces(
 
 def describe_evidence(item: dict[str, Any]) -> str:
     """One item of an entity's evidence, as a line for people."""
-    origin = item["origin"]
-    details = (
-        str(value) if key == origin else f"{key.replace('_', ' ')} {value}"
-        for key, value in item.items()
-        if key != "origin" and value is not None
-    )
-    return f"{origin}: {', '.join(details)}".removesuffix(": ")
+    evidence = parse_evidence(item)
+    match evidence:
+        case RuleEvidence(rule, version, unit_from, unit_text):
+            details = f"{rule}, version {version}" + (
+                f", unit “{unit_text}” from the {unit_from}" if unit_from else ""
+            )
+        case DictionaryEvidence(dictionary, entry, mode, author):
+            details = f"{dictionary}, entry {entry}, mode {mode}" + (f", author {author}" if author else "")
+        case ModelEvidence(probability):
+            details = f"probability {probability}"
+        case AliasEvidence(form, start, end):
+            details = f"form {form} [{start}:{end}]"
+        case TextEvidence(_, form, start, end, text):
+            details = f"“{text}”, form {form} [{start}:{end}]"
+        case CorrectionEvidence(author):
+            details = f"author {author}"
+        case _:
+            details = "nothing in reach names another"
+    attribute = supported(evidence)
+    return (f"{attribute.replace('_', ' ')} ← " if attribute else "") + f"{evidence.origin}: {details}"

@@ -12,6 +12,7 @@ import jinja2
 
 from ner_system.document import Block
 from ner_system.entities import Entity, Extraction
+from ner_system.evidence import AliasEvidence, parse_evidence
 from ner_system.writers.highlighting import LABEL_COLOURS, describe_evidence, label_css, pieces
 from ner_system.writers.rows import describe_winner
 
@@ -71,15 +72,14 @@ class _View:
                     yield _Part("table", new_page, list(self._rows(run)))
 
     def explain(self, entity: Entity) -> str:
-        """What the reader sees on hover."""
+        """The text of an entity's tooltip."""
         lines = [f"{entity.label}  {entity.value or '(no value)'}"]
         lines += [f"{name.replace('_', ' ')}: {value}" for name, value in entity.attributes.items()]
         lines += ["", f"Page {entity.page}, line {entity.line}" if entity.page else f"Line {entity.line}"]
         for item in entity.evidence:
-            shown = {key: value for key, value in item.items() if not key.endswith(("start", "end"))}
-            lines.append(describe_evidence(shown))
-            if item.keys() >= {"start", "end"}:
-                quote = self.extraction.text[item["start"] : item["end"]][:_LONGEST_QUOTE]
+            lines.append(describe_evidence(item))
+            if isinstance(evidence := parse_evidence(item), AliasEvidence) and not evidence.supports:
+                quote = self.extraction.text[evidence.start : evidence.end][:_LONGEST_QUOTE]
                 lines.append(f"    “{' '.join(quote.split())}”")
         return "\n".join(lines)
 

@@ -59,7 +59,7 @@ def _cells(entity: Entity) -> list[str]:
 def _value(entity: Entity) -> str:
     """The value and its qualifiers, where they say more than the text."""
     attributes = entity.attributes
-    notes = [str(attributes[key]) for key in ("stock_code", "role") if key in attributes]
+    notes = [str(attributes[key]) for key in ("stock_code", "role", "direction") if key in attributes]
     notes += [str(attributes["bound"]).replace("_", " ")] if "bound" in attributes else []
     notes += ["approximate"] if attributes.get("approximate") else []
     notes += [f"per {attributes['per']}"] if "per" in attributes else []

@@ -12,11 +12,13 @@ from ner_system.document import Block, Document
 from ner_system.enrichment.details import add_details
 from ner_system.enrichment.filing import describe_filing
 from ner_system.entities import Candidate, Rank
+from ner_system.evidence import ModelEvidence
 from ner_system.lexicon.entries import Entry
 from ner_system.lexicon.lookup import propose, read
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.names.aliases import find_aliases
-from ner_system.resolver import resolve
+from ner_system.resolver import reconsider, resolve
+from ner_system.tables import read_tables
 from ner_system.text.folding import fold
 
 LABELS = {"C": "COMPANY", "I": "INSTITUTION", "P": "PERSON", "L": "LOCATION", "D": "DATE", "N": "DOC_NUMBER"}
@@ -36,6 +38,7 @@ class Result(NamedTuple):
     text: str
     names: list[tuple[str, Candidate]]
     filing: dict
+    lost: list[tuple[str, str]]
 
     def of(self, wanted):
         return [name for text, name in self.names if text == wanted]
@@ -47,7 +50,9 @@ class Result(NamedTuple):
 
 def tagged(start, end, letter, value):
     label, confidence = LABELS[letter.upper()], 1.0 if letter.islower() else 0.8
-    return Candidate(start, end, label, "model", Rank.LEARNED, [{"origin": "model"}], value, {}, confidence)
+    return Candidate(
+        start, end, label, "model", Rank.LEARNED, [ModelEvidence(confidence)], value, {}, confidence
+    )
 
 
 def analyse(marked, cells=()):
@@ -67,11 +72,14 @@ def analyse(marked, cells=()):
     candidates = propose(reading, LEXICON) + [
         tagged(*folded.locate(start, end), letter, value) for start, end, letter, value in marks
     ]
-    winners, _ = resolve(candidates, folded.text)
-    winners, _ = resolve(candidates + find_aliases(reading, LEXICON, winners), folded.text)
-    add_details(document, folded, winners, LEXICON)
+    first, tables = resolve(candidates, folded.text), read_tables(document, folded)
+    winners, losses = reconsider(
+        first, candidates, find_aliases(reading, LEXICON, first.winners), folded.text
+    )
+    losses += add_details(folded, tables, winners, LEXICON)
+    lost = [(folded.text[each.start : each.end], reason) for each, reason, _ in losses]
     names = [(text[slice(*folded.span(name.start, name.end))], name) for name in winners]
-    return Result(text, names, describe_filing(document, folded, winners))
+    return Result(text, names, describe_filing(folded, tables, winners), lost)
 
 
 @pytest.fixture
@@ -85,7 +93,9 @@ def run_table():
 
     def analyse_table(*rows):
         grid = [row.split("|") for row in rows]
-        places = [(row, column) for row, cells in enumerate(grid) for column in range(len(cells))]
-        return analyse("\t".join(cell for cells in grid for cell in cells), places)
+        places = [
+            (row, column) for row, cells in enumerate(grid) for column, cell in enumerate(cells) if cell
+        ]
+        return analyse("\t".join(cell for cells in grid for cell in cells if cell), places)
 
     return analyse_table

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 FULL = "杭州砚泊科技股份有限公司"
@@ -42,7 +44,8 @@ def test_every_mention_of_a_defined_name_has_the_full_name(run, definition):
 
 def test_evidence_gives_the_definition_in_the_original(run):
     result = run("  近 日，" + FIRM + "（以下简称“砚泊科技”）称，砚泊科技盈利。")
-    (evidence,) = result.of("砚泊科技")[-1].evidence
+    evidence, full_name = result.of("砚泊科技")[-1].evidence
+    assert full_name == replace(evidence, supports="full_name")
     assert result.text[evidence.start : evidence.end] == FULL + "（以下简称“砚泊科技”"
 
 
@@ -172,3 +175,56 @@ def test_a_stock_name_unlike_the_full_name_needs_the_model(run):
 @pytest.mark.parametrize("text", ["", "指", "证券简称：", "{C:砚泊公司}（", "指{C:砚泊公司}", "{P:林澄}"])
 def test_fragments_give_no_alias(run, text):
     assert all(name.origin == "model" for _, name in run(text).names)
+
+
+@pytest.mark.parametrize("span", ["{L:同砚泊}", "{C:跟砚泊}", "{P:砚泊称}", "{C:砚泊股份}", "{C:对于砚泊的}"])
+def test_a_defined_name_beats_the_models_span_with_a_stray_neighbour(run, span):
+    result = run("{C:苏州砚泊精密制造有限公司}（以下简称“砚泊”）成立。" + span + "签约。")
+    assert [(text, name.value) for text, name in result.names[1:]] == [
+        ("砚泊", "苏州砚泊精密制造有限公司")
+    ] * 2
+    assert (span[3:-1], "overlong") in result.lost
+
+
+@pytest.mark.parametrize("span", ["{L:砚泊路}", "{C:新砚泊}", "{C:砚泊置业}", "{c:同砚泊}", "{C:杭州砚泊}"])
+def test_another_name_beats_a_defined_name_inside_it(run, span):
+    result = run("{C:苏州砚泊精密制造有限公司}（以下简称“砚泊”）成立。" + span + "签约。")
+    assert result.names[-1][0] == span[3:-1]
+    assert result.lost.count(("砚泊", "shorter")) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "loser"),
+    [
+        ("{C:中发实业有限公司}（以下简称“中发”）其中发行人", ("中发", "inside_word")),
+        ("{C:澜芯机器人股份有限公司}（以下简称“机器人”）生产机器人。", ("机器人", "everyday_word")),
+        ("{C:澄禾集团财务有限公司}（以下简称“财务公司”）", ("财务公司", "generic")),
+        (FIRM + "（以下简称“砚泊科技”）。砚泊科{P:技林}", ("砚泊科技", "cuts_entity")),
+        ("{c:赤霞珠}产量上升。种植赤霞珠，收购赤霞珠。", ("赤霞珠", "outvoted")),
+    ],
+)
+def test_a_mention_that_loses_is_kept_with_the_reason(run, text, loser):
+    assert loser in run(text).lost
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        FIRM + "（原名{C:杭州澜芯电子股份有限公司}，以下简称砚泊科技）",
+        FIRM + "（曾用名：{C:浙江砚泊科技有限公司}，下称“砚泊科技”）",
+        FIRM + "（前身为{C:砚泊科技有限公司}，以下简称“{C:砚泊科技}”）",
+        FIRM + "（控股股东为{C:砚泊集团有限公司}，以下简称“砚泊科技”）",
+        "{C:杭州澜芯电子股份有限公司}（现已更名为" + FIRM + "，以下简称“砚泊科技”）",
+        "{C:杭州砚泊电子股份有限公司}（现更名为" + FIRM + "）（以下简称“砚泊科技”）",
+        "砚泊科技 指 {C:杭州砚泊电子股份有限公司}，现已更名为" + FIRM,
+    ],
+)
+def test_a_short_name_never_stands_for_the_former_name(run, definition):
+    assert {each.value for each in run(definition + "。砚泊科技已停牌。").of("砚泊科技")} == {FULL}
+
+
+def test_a_funds_short_name_never_stands_for_its_custodian(run):
+    fund = "砚泊中证国防指数分级证券投资基金"
+    row = "{C:砚泊国防} 指 {C:澄禾银行股份有限公司}－"
+    assert [each.value for each in run(row + "{C:" + fund + "}").of("砚泊国防")] == [fund]
+    assert [each.value for each in run(row + fund).of("砚泊国防")] == ["砚泊国防"]

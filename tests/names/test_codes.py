@@ -43,3 +43,23 @@ def test_a_subsidiary_that_borrows_the_stock_name_has_no_code(run):
 
 def test_a_stock_name_may_keep_the_legal_forms_first_word(run):
     assert codes(run("见{C:杭州云帆股份有限公司}及{C:云帆物流股份有限公司}。")) == ["600998", None]
+
+
+@pytest.mark.parametrize(
+    ("beside", "code"),
+    [("（920999）", "920999"), ("（BJ830999）", "830999"), ("（200992）", "200992"), ("（200903）", None)],
+)
+def test_beijing_and_b_share_codes(run, beside, code):
+    assert codes(run("{C:砚泊股份}" + beside)) == [code]
+
+
+def test_a_code_says_where_it_came_from_and_the_one_that_lost_is_kept(run):
+    result = run(
+        "证券代码：300111 证券简称：澜芯科技\n{C:云帆股份}与{C:澄禾股份}（600997）。{C:澄禾股份}同意。"
+    )
+    header, entry, beside, far = (name.evidence[-1] for _, name in result.names)
+    assert {each.supports for each in (header, entry, beside, far)} == {"stock_code"}
+    assert (header.form, result.text[header.start : header.end]) == ("header", "300111")
+    assert (entry.origin, entry.entry) == ("dictionary", "云帆股份")
+    assert (far, far.text) == (beside, "600997")
+    assert ("澜芯科技", "overruled") in result.lost

@@ -72,3 +72,34 @@ def test_roles_in_text(run, text, first, second):
 )
 def test_roles_in_tables(run_table, rows, first, second):
     assert run_table(*rows).roles == {"林澄": first, "周砚": second}
+
+
+@pytest.mark.parametrize(
+    ("rows", "first", "second"),
+    [
+        (
+            ("董事情况", "2024年度", "单位：万元", "姓名|报酬|职务", f"{A}|120|董事长", f"{B}|80|工艺员"),
+            "董事长",
+            "工艺员",
+        ),
+        (
+            ("姓名|职务|性别", f"{A}|党委书记|男", "|董事长、董事|", f"{B}|监事|女"),
+            "党委书记、董事长、董事",
+            "监事",
+        ),
+        (("姓名|职务|性别", f"{A}|副总|男", "|经理|", f"{B}|一车间工艺员|女"), "副总经理", "一车间工艺员"),
+        (("姓名|职务", f"{A}|工艺员", f"{B}|出纳"), "工艺员", "出纳"),
+    ],
+)
+def test_roles_under_titles_and_in_merged_rows(run_table, rows, first, second):
+    assert run_table(*rows).roles == {"林澄": first, "周砚": second}
+
+
+def test_a_role_says_where_it_stands(run, run_table):
+    for result in (run(f"由董 事长{A}主持"), run_table("姓名|性别|职务", f"{A}|男|董 事长")):
+        evidence = result.of("林澄")[0].evidence[-1]
+        assert (evidence.supports, result.text[evidence.start : evidence.end]) == ("role", "董 事长")
+
+
+def test_a_role_that_loses_is_kept(run):
+    assert ("林澄", "overruled") in run(f"执行董事{A}（联席主席）").lost
