@@ -139,7 +139,7 @@ def test_on_windows_nersys_expands_patterns_and_nothing_else(tmp_path, monkeypat
 
 def test_explain_shows_words_route_and_decisions(cli, notice):
     shown = cli("explain", notice).stdout
-    for part in ("杭州/A", "(place)", "route     model:", "entity    王建国 PERSON [15:18]", "rule date."):
+    for part in ("杭州/A", "(place)", "route     model:", "entity    王建国 PERSON [15:18]", "rule: date."):
         assert part in shown
     (sentence,) = map(json.loads, cli("explain", notice, "--format", "jsonl").stdout.splitlines())
     assert sentence["text"] == TEXT.strip()
