@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ner_system.patterns.parsed import CACHE_SIZE, Parsed
 from ner_system.text.folding import Folded
 from ner_system.text.numerals import parse_whole
+from ner_system.text.script import is_traditional
 
 _N = "[0-9〇零Oo一二三四五六七八九十廿卅元]+"
 _POINT = re.compile(
@@ -22,6 +23,9 @@ _JOIN = re.compile(" ?(?:[-~]{1,2}|[至到/]) ?")
 _FIRST_UNIT = re.compile(f"{_N}(年|月|日|号|季)")
 _LEAP_YEAR = 2000  # stands in for a missing year, so that 2月29日 is a date
 _CENTURY_TURN = 50  # 49年 is 2049, 50年 is 1950
+_REPUBLIC_YEAR = re.compile("(民国)?([^年/]+)(.*)")
+_REPUBLIC_EPOCH = 1911
+_SCRIPT_REACH = 150  # characters on either side, whose script tells a Taiwanese year from a span of years
 
 _CLOCK = re.compile(rf"({_N}|两)[:点时](?:(半)|([一三])刻|({_N})[:分]?(?:({_N})秒?)?)?")
 _AFTERNOON = re.compile("下午|午后|晚|夜|[Pp][.]?[Mm]")
@@ -41,10 +45,23 @@ def calendar_date(folded: Folded, start: int, end: int) -> Parsed | None:
     return reading and (reading[0], reading[1].copy())
 
 
+def republic_date(folded: Folded, start: int, end: int) -> Parsed | None:
+    """民國112年3月5日 is 2023-03-05."""
+    text = folded.text[start:end]
+    first, last = folded.span(start, end)
+    around = folded.original[max(first - _SCRIPT_REACH, 0) : last + _SCRIPT_REACH]
+    if not (parts := _REPUBLIC_YEAR.fullmatch(text)) or not (parts[1] or is_traditional(around)):
+        return None
+    if (year := parse_whole(parts[2])) is None:
+        return None
+    reading = _read_date(f"{year + _REPUBLIC_EPOCH}{parts[3]}")
+    return reading and (reading[0], reading[1].copy())
+
+
 @lru_cache(maxsize=CACHE_SIZE)
 def _read_date(text: str) -> Parsed | None:
     try:
-        period = _parse(text.replace(" ", ""))
+        period = _parse(text.replace(" ", "").replace("\n", ""))
     except (ValueError, OverflowError):
         return None  # no such day
     if period is None:

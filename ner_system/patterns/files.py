@@ -14,7 +14,7 @@ from ner_system.errors import RuleError
 from ner_system.messages import Message
 from ner_system.patterns import syntax
 from ner_system.patterns.rule import PATTERN_KEYS, Example, Rule
-from ner_system.patterns.values import KINDS, TABLE_KINDS
+from ner_system.patterns.values import ALL_KINDS, TABLE_KINDS
 from ner_system.text.folding import fold_keys
 
 FORMAT = 1
@@ -206,8 +206,8 @@ def _build(definition: _Definition, expander: _FragmentExpander) -> Rule:
     fields = definition.fields
     with _errors_at(Message("bad_rule.rule", file=definition.file, id=fields["id"])):
         value = fields.get("value", "text")
-        if value not in KINDS and value not in TABLE_KINDS:
-            raise RuleError("bad_rule.value", value=value, kinds=", ".join([*KINDS, *TABLE_KINDS]))
+        if value not in ALL_KINDS:
+            raise RuleError("bad_rule.value", value=value, kinds=", ".join(ALL_KINDS))
         filled = {key: expander.fill(syntax.tidy(fields.get(key, ""))) for key in PATTERN_KEYS}
         patterns = {key: pattern for key, (pattern, _) in filled.items()}
         if patterns["starts"] and not re.fullmatch(r"\[(?:\\.|[^\]\\])+\]", patterns["starts"]):

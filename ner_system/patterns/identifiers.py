@@ -25,11 +25,11 @@ def code(folded: Folded, start: int, end: int) -> Parsed:
 
 
 def _code(folded: Folded, start: int, end: int) -> str:
-    return folded.text[start:end].replace(" ", "")
+    return folded.text[start:end].replace(" ", "").replace("\n", "")
 
 
 def phone(folded: Folded, start: int, end: int) -> Parsed:
-    text = folded.text[start:end]
+    text = folded.text[start:end].replace("\n", "")
     if "*" in text:
         return None, {}
     if extension := _EXTENSION.search(text):

@@ -8,13 +8,16 @@ from itertools import chain, repeat
 from typing import Any
 
 from ner_system.entities import Candidate, Rank
+from ner_system.patterns.prose_figures import read_figure
 from ner_system.patterns.rule import Rule
 from ner_system.patterns.syntax import opening_test, starting_with
 from ner_system.patterns.values import KINDS
-from ner_system.text.folding import Folded
+from ner_system.text.folding import WALL, Folded
 
 Span = tuple[int, int]
 CONTEXT = 48  # how far back `preceded_by` and `not_preceded_by` look
+# With these values, a pattern that names \n may match across a line break inside a paragraph or cell.
+_WRAPPING_KINDS = ("phone", "id_number", "date")
 
 
 class Matcher:
@@ -24,7 +27,7 @@ class Matcher:
         self.rule = rule
 
     def hits(self, folded: Folded, stretches: Sequence[Span]) -> list[Candidate]:
-        """In order. None is empty, crosses a line or overlaps another of this rule."""
+        """In order. No match is empty or overlaps another of this rule, but a figure may be widened."""
         if gate := self._gate:
             if not any(gate.search(folded.text, *stretch) for stretch in stretches):
                 return []
@@ -45,12 +48,14 @@ class Matcher:
     def _hits(self, folded: Folded, stretches: Sequence[Span], run: Callable[..., Any]) -> list[Candidate]:
         """`run` calls a search with its arguments."""
         rule, text, groups = self.rule, folded.text, self._pattern.groupindex
-        read = KINDS[rule.value]
+        kind, read = rule.value, KINDS.get(rule.value)
         first_group = groups.get("entity", 0)
         last_group = first_group or groups.get("_end", 0)
         required, barred = rule.preceded_by, rule.not_preceded_by
         label, rank, evidence = rule.label, Rank.RULE, rule.evidence()
-        hits, reached = [], 0
+        hits: list[Candidate] = []
+        reached = 0
+        may_wrap = kind in _WRAPPING_KINDS and r"\n" in rule.pattern
         for match in self._matches(text, stretches, run):
             start = match.start(first_group)
             if start < reached:
@@ -58,12 +63,17 @@ class Matcher:
             end = match.end(last_group)
             if (
                 start >= end
-                or "\n" in text[start:end]
+                or ("\n" in text[start:end] and (not may_wrap or WALL in folded.gaps[start:end]))
                 or (required and not run(self._required.search, text, max(start - CONTEXT, 0), start))
                 or (barred and run(self._barred.search, text, max(start - CONTEXT, 0), start))
             ):
                 continue
-            if reading := read(folded, start, end):
+            if not read:
+                hit = Candidate(start, end, label, "rule", rank, [evidence])
+                if read_figure(kind, folded, hit, hits[-1] if hits else None):
+                    hits.append(hit)
+                    reached = hit.end
+            elif reading := read(folded, start, end):
                 hits.append(Candidate(start, end, label, "rule", rank, [evidence], *reading))
                 reached = end
         return hits

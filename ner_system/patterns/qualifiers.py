@@ -17,8 +17,9 @@ _BEFORE = re.compile(
     "|(?P<above>超过了?|超出|高于|多于|大于|突破了?|超逾|逾|超|>)"
     "|(?P<below>低于|少于|小于|不足|不到|[未不]满|未达到?|<))?"
     "(?P<approximate>(?<![合违履签条契公节预邀要解纽续缔])约(?:合|计|占|达|有|等于|相当于)?|大概|(?<![最附])近|≈)?"
-    f"[为是]?:?{_FILLER}(?:每(?P<per>股|份|张|吨|平方米)[为约]?)?\\Z"
+    f"[为是]?:?{_FILLER}(?:每(?:股|份|张|吨|平方米)[为约]?)?\\Z"
 )
+_CHARACTERS = "".join(set(re.sub("[A-Za-z0-9_]", "", _BEFORE.pattern)))
 _LAST_BEFORE = frozenset("过出于逾超多达高度额限≤=下少低≥了破>足到满<约合计占有概近≈为是:股份张吨米)值币")
 _AFTER = re.compile(
     r"(?:\((?P<open>不)?含[^()\n]{0,12}\))?[或及]?(?:(?P<at_least>[以之]上)(?![市海述])|(?P<at_most>以下(?![简称统合])|[以之]内))"
@@ -30,7 +31,7 @@ _SPANS_OF_TIME = ("年", "个月", "天", "日", "周", "年度")
 
 
 def qualify(text: str, start: int, end: int, attributes: dict[str, Any]) -> None:
-    """Adds `bound`, `approximate` and the `per` of 每股 to the attributes of text[start:end]."""
+    """Adds `bound` and `approximate` to the attributes of text[start:end]."""
     if text[end : end + 1] in _FIRST_AFTER and (after := _AFTER.match(text, end)):
         if after["approximate"]:
             attributes["approximate"] = True
@@ -40,19 +41,19 @@ def qualify(text: str, start: int, end: int, attributes: dict[str, Any]) -> None
     if text[start] in "百千万亿" and text[start - 1 : start] == "上":
         attributes["approximate"] = True
     elif start and text[start - 1] in _LAST_BEFORE:
-        bound_before, approximate, per = _before(text[max(start - _REACH, 0) : start])
+        # Only the characters of such words matter, and the one before them; few texts are left to parse.
+        words = text[max(start - _REACH, 0) : start]
+        bound_before, approximate = _before(words[max(len(words.rstrip(_CHARACTERS)) - 1, 0) :])
         if bound_before:
             attributes["bound"] = bound_before
         # 近三年 means the last three years, not nearly three.
         if approximate and not (approximate == "近" and attributes.get("unit", "").endswith(_SPANS_OF_TIME)):
             attributes["approximate"] = True
-        if per and "currency" in attributes:
-            attributes.setdefault("per", per)
 
 
 @lru_cache(maxsize=CACHE_SIZE)
-def _before(text: str) -> tuple[str | None, str | None, str | None]:
+def _before(text: str) -> tuple[str | None, str | None]:
     found = _BEFORE.search(text)
     assert found  # every part is optional
     bound = next((name for name in ("at_most", "at_least", "above", "below") if found[name]), None)
-    return bound, found["approximate"], found["per"]
+    return bound, found["approximate"]

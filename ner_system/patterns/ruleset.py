@@ -2,16 +2,21 @@
 
 import hashlib
 import json
+from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
-from ner_system.document import Document
+from ner_system.document import Document, Notice
 from ner_system.entities import Candidate
 from ner_system.errors import InputError, RuleError
 from ner_system.locations import bundled
 from ner_system.patterns.capitals import warn_of_disagreement
+from ner_system.patterns.currencies import add_document_currency
 from ner_system.patterns.files import parse_rules
 from ner_system.patterns.matching import Matcher
+from ner_system.patterns.prose_figures import GLUED_RANK
 from ner_system.patterns.rule import Rule
 from ner_system.patterns.triggers import Triggers
 from ner_system.tables import read_tables
@@ -32,8 +37,17 @@ class RuleSet:
         self._matchers = [Matcher(rule) if rule.shipped else _guarded(rule) for rule in self.rules]
         self._triggers = Triggers(self.rules)
 
-    def find(self, document: Document, folded: Folded, tables: Tables | None = None) -> list[Candidate]:
-        """Every rule's hits, which may overlap. Pass `tables` if they have been read already."""
+    def find(
+        self,
+        document: Document,
+        folded: Folded,
+        tables: Tables | None = None,
+        warnings: list[Notice] | None = None,
+    ) -> list[Candidate]:
+        """Every rule's hits, which may overlap. Pass `tables` if they have been read already.
+
+        Figures that have run together are no hits; each adds to `warnings`.
+        """
         tables = read_tables(document, folded) if tables is None else tables
         text = folded.text
         triggered = self._triggers.sentences(folded)
@@ -43,12 +57,28 @@ class RuleSet:
             stretches = triggered.get(rule.id) if rule.trigger else [(0, len(text))]
             if stretches and not rule.in_table:
                 hits += matcher.hits(folded, stretches)
+        if glued := [hit for hit in hits if hit.rank is GLUED_RANK]:
+            hits = [hit for hit in hits if hit.rank is not GLUED_RANK]
+            if warnings is not None:
+                warnings += _notices(document, folded, glued)
         if tables:
             from ner_system.patterns.table_figures import read_cells  # plain text starts faster without it
 
             read_cells(tables, folded, [each for each in self._matchers if each.rule.in_table], hits)
+        add_document_currency(folded, hits)
         warn_of_disagreement(folded, hits)
         return hits
+
+
+def _notices(document: Document, folded: Folded, hits: list[Candidate]) -> Iterator[Notice]:
+    """One for each stretch, however many rules hit it."""
+    reached = 0
+    for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
+        if hit.warning and hit.start >= reached:
+            start, end = folded.span(hit.start, hit.end)
+            block = document.blocks[max(bisect_right(document.blocks, start, key=attrgetter("start")) - 1, 0)]
+            yield Notice(*hit.warning, start, end, block.page)
+            reached = hit.end
 
 
 def _guarded(rule: Rule) -> Matcher:

@@ -17,7 +17,7 @@ DIGITS = {
     for character in characters
 }
 CAPITALS = frozenset("壹贰叁参叄肆伍陆柒捌玖拾佰仟")
-_POWERS = {"十": 1, "拾": 1, "百": 2, "佰": 2, "千": 3, "仟": 3, "万": 4, "亿": 8}
+_POWERS = {"十": 1, "拾": 1, "百": 2, "佰": 2, "千": 3, "仟": 3, "万": 4, "亿": 8, "兆": 12}
 _AS_FIGURES = str.maketrans(
     {character: str(value) for character, value in DIGITS.items()}
     | {"点": ".", "廿": "2十", "卅": "3十", ",": "", " ": "", "余": "", "多": "", "几": "", "来": ""}
@@ -31,10 +31,10 @@ _SPELLED_OUT = re.compile(f"[{_CHINESE}](?<![零〇])[{_CHINESE}]")
 _TENS_WITH_DECIMALS = re.compile(r"(?<=[十百千拾佰仟])\.")
 _VAGUE = re.compile("[余多几来]")
 _RANGE_SIGN = re.compile(r" ?(?:[-~]{1,2}|[至到]) ?")
-_SCALE = re.compile("[十百千]?[万亿]+$|[十百千]$")
+_SCALE = re.compile("[十百千]?[万亿兆]+$|[十百千]$")
 
 # 千 in 千瓦 and 千克 belongs to the unit.
-_ONE = f"[0-9{_CHINESE}十拾廿卅百佰千仟万亿数几](?:[0-9{_CHINESE}十拾廿卅百佰仟万亿余多几来]|千(?![瓦克米伏卡焦帕升])|[,.] ?(?=[0-9])|点(?=[{_CHINESE}]))*"  # noqa: E501
+_ONE = f"[0-9{_CHINESE}十拾廿卅百佰千仟万亿数几](?:[0-9{_CHINESE}十拾廿卅百佰仟万亿余多几来]|[千兆](?![瓦克米伏卡焦帕升赫])|[,.] ?(?=[0-9])|点(?=[{_CHINESE}]))*"  # noqa: E501
 NUMERAL = re.compile(f"{_ONE}(?:{_RANGE_SIGN.pattern}{_ONE})?")
 
 
@@ -74,7 +74,7 @@ def parse_number(text: str) -> Decimal | None:
     if _SPELLED_OUT.search(text.partition("点")[0]):
         return None
     figures = _TENS_WITH_DECIMALS.sub("0.", text.translate(_AS_FIGURES))
-    return _sum(_TOKEN.findall(figures), (8, 4, 3, 2, 1))
+    return _sum(_TOKEN.findall(figures), (12, 8, 4, 3, 2, 1))
 
 
 def _sum(tokens: list[str], powers: tuple[int, ...]) -> Decimal | None:
@@ -112,7 +112,7 @@ def parse_amount(text: str) -> Amount | None:
     # The first end shares the second's scale, unless that would put it on top: 8-10万, but 5000-1万.
     if scale := _SCALE.search(second):
         for shared in (scale[0], scale[0].lstrip("十百千")):
-            scaled = parse_number(first + shared) if first[-1] not in "万亿" else None
+            scaled = parse_number(first + shared) if first[-1] not in "万亿兆" else None
             if scaled is not None and scaled < high.low:
                 least = scaled
                 break

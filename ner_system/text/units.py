@@ -7,41 +7,87 @@ from typing import NamedTuple
 from ner_system.text.numerals import parse_number
 
 _NAMES = {
-    "CNY": "人民币 RMB CNY CNH ¥",
-    "HKD": "港元 港币 港圆 港仙 HK$ HKD",
-    "USD": "美元 美金 美圆 美分 US$ USD",
-    "EUR": "欧元 EUR €",
-    "JPY": "日元 日圆 日币 JPY",
-    "GBP": "英镑 GBP £",
-    "AUD": "澳大利亚元 澳元 澳币 AU$ A$ AUD",
-    "CAD": "加拿大元 加元 加币 C$ CAD",
-    "SGD": "新加坡元 新加坡币 新元 新币 坡元 S$ SGD",
-    "NZD": "新西兰元 纽元 NZD",
-    "TWD": "新台币 台币 NT$ TWD",
-    "MOP": "澳门元 澳门币 MOP",
-    "KRW": "韩元 韩币 韩圜 KRW",
-    "CHF": "瑞士法郎 瑞郎 CHF",
-    "RUB": "卢布",
-    "INR": "印度卢比",
+    "CNY": "人民币 RMB CNH ¥",
+    "HKD": "港元 港币 港圆 港仙 HK$",
+    "USD": "美元 美金 美圆 美分 美仙 US$ U.S.$",
+    "EUR": "欧元 欧分 €",
+    "JPY": "日元 日圆 日币 JP¥",
+    "GBP": "英镑 £",
+    "AUD": "澳大利亚元 澳大利亚币 澳洲元 澳元 澳币 AU$ A$",
+    "CAD": "加拿大元 加拿大币 加元 加币 CA$ C$",
+    "SGD": "新加坡元 新加坡币 新元 新币 坡元 坡币 星币 SG$ S$",
+    "NZD": "新西兰元 新西兰币 纽西兰元 纽元 纽币 NZ$",
+    "TWD": "新台币 台币 NT$ NTD",
+    "MOP": "澳门元 澳门币 葡币 MOP$",
+    "KRW": "韩元 韩币 韩圜 韩圆 ₩",
+    "CHF": "瑞士法郎 瑞郎",
+    "RUB": "俄罗斯卢布 卢布",
+    "BYN": "白俄罗斯卢布",
+    "INR": "印度卢比 ₹",
     "PKR": "巴基斯坦卢比",
-    "IDR": "印尼盾 印尼卢比",
-    "THB": "泰铢",
-    "MYR": "马来西亚林吉特 马来西亚令吉 林吉特 令吉 马币",
-    "VND": "越南盾",
-    "BRL": "巴西雷亚尔 雷亚尔",
-    "ZAR": "南非兰特 兰特",
-    "BDT": "塔卡",
+    "LKR": "斯里兰卡卢比",
+    "NPR": "尼泊尔卢比",
+    "IDR": "印度尼西亚盾 印度尼西亚卢比 印尼盾 印尼卢比",
+    "THB": "泰国铢 泰铢 泰币",
+    "MYR": "马来西亚林吉特 马来西亚令吉 马来西亚币 林吉特 令吉 马币 RM",
+    "VND": "越南盾 越盾",
+    "MMK": "缅甸元 缅元 缅币",
+    "LAK": "老挝基普 基普",
+    "KHR": "柬埔寨瑞尔",
+    "BND": "文莱元",
+    "MNT": "蒙古图格里克 图格里克",
+    "KZT": "哈萨克斯坦坚戈 坚戈",
+    "BRL": "巴西雷亚尔 雷亚尔 R$",
+    "ZAR": "南非兰特 南非币 兰特",
+    "NGN": "尼日利亚奈拉 奈拉",
+    "EGP": "埃及镑",
+    "KES": "肯尼亚先令",
+    "BDT": "孟加拉塔卡 塔卡",
     "SEK": "瑞典克朗",
     "NOK": "挪威克朗",
     "DKK": "丹麦克朗",
+    "CZK": "捷克克朗",
+    "PLN": "波兰兹罗提 兹罗提",
+    "HUF": "匈牙利福林",
+    "TRY": "土耳其里拉",
+    "ILS": "以色列新谢克尔 新谢克尔 谢克尔",
     "PHP": "菲律宾比索",
     "MXN": "墨西哥比索",
+    "ARS": "阿根廷比索",
+    "CLP": "智利比索",
     "AED": "阿联酋迪拉姆",
     "SAR": "沙特里亚尔",
+    "QAR": "卡塔尔里亚尔",
+    "KWD": "科威特第纳尔",
 }
+# The other codes are also everyday abbreviations, as PHP and SAR are.
+_CODES_IN_USE = (
+    "CNY HKD USD EUR JPY GBP AUD CAD SGD NZD TWD MOP KRW CHF RUB INR IDR THB MYR VND BRL ZAR SEK AED"
+)
 CURRENCIES = {name: code for code, names in _NAMES.items() for name in names.split()}
+CURRENCIES |= {code: code for code in _CODES_IN_USE.split()}
 CURRENCY = re.compile("|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True))))
-CENTS = ("港仙", "美分")
+# Not the yuan, but several countries' currency.
+_SHARED_NAMES = "$ 卢比 比索 克朗 法郎 迪拉姆 里亚尔 第纳尔 里拉 先令 当地币 当地货币"
+CURRENCY_NAMES = frozenset((*CURRENCIES, *_SHARED_NAMES.split()))
+_LONGEST_NAME = max(map(len, CURRENCY_NAMES))
+_FIRST_CHARACTERS = frozenset(name[0] for name in CURRENCY_NAMES)
+_LAST_PAIRS = frozenset(name[-2:] for name in CURRENCY_NAMES)
+UNSURE_CURRENCY = re.compile("|".join(map(re.escape, _SHARED_NAMES.split())))
+CENTS = ("港仙", "美分", "美仙", "欧分")
+# Powers of ten.
+LATIN_SCALES = {
+    word: power
+    for power, words in (
+        *((3, "k thousand"), (4, "w"), (5, "lakh"), (6, "m mn mm mil mln million")),
+        *((7, "crore"), (9, "b bn bil bln billion"), (12, "tn trn trillion")),
+    )
+    for word in words.split()
+}
+LATIN_SCALE = re.compile(
+    rf"(?i:{'|'.join(sorted(LATIN_SCALES, key=len, reverse=True))})"
+    r"(?:(?<=ion)s)?(?![a-z²³股]|[A-Z](?![A-Z]{2}))"
+)
 
 _MEASURE_WORDS = """
     股 份 张 手 票 人 名 户 家 个 只 件 台 套 辆 艘 架 项 笔 次 人次 片 支 瓶 盒 箱 头 块 条 桶 倍
@@ -50,7 +96,7 @@ _MEASURE_WORDS = """
     千瓦 千瓦时 兆瓦 度 kW KW MW GW kWh MWh GWh 年 月 个月 天 小时 岁
 """
 _MEASURES = frozenset(_MEASURE_WORDS.split())
-_SCALED = re.compile(r"([十百千]?万?亿?)(.*?)(?:/([^\W\d]{1,4}))?")
+_SCALED = re.compile(r"([十百千佰仟]?万?亿?)(.*?)(?:/([^\W\d]{1,4}))?")
 
 
 class Unit(NamedTuple):
@@ -62,6 +108,24 @@ class Unit(NamedTuple):
 
 def find_currency(text: str) -> str | None:
     return CURRENCIES[found[0]] if (found := CURRENCY.search(text)) else None
+
+
+def currency_at(text: str, start: int) -> str:
+    """The longest name of a currency that starts there, or ""."""
+    if text[start : start + 1] not in _FIRST_CHARACTERS:
+        return ""
+    names = (text[start : start + length] for length in range(_LONGEST_NAME, 0, -1))
+    return next(filter(CURRENCY_NAMES.__contains__, names), "")
+
+
+def currency_before(text: str, end: int) -> str:
+    """The longest name of a currency that ends there, or "". The RM of FIRM is none."""
+    if text[max(end - 2, 0) : end] not in _LAST_PAIRS and text[end - 1 : end] not in _LAST_PAIRS:
+        return ""
+    names = (text[start:end] for start in range(max(end - _LONGEST_NAME, 0), end))
+    name = next(filter(CURRENCY_NAMES.__contains__, names), "")
+    edge = text[max(end - len(name) - 1, 0) : end][:2] if end > len(name) else ""
+    return "" if edge.isascii() and edge.isalpha() else name
 
 
 @lru_cache(maxsize=1024)
