@@ -9,12 +9,14 @@ import sqlalchemy as sa
 
 from ner_system.evaluation.corpora import json_lines
 from ner_system.evaluation.corpora.records import Mention, Record
+from ner_system.masking import mask_text
 from ner_system.store.database import Database
 from ner_system.store.dictionaries.records import Page
 from ner_system.store.dictionaries.search import paged
 from ner_system.store.dictionaries.validation import storable
 from ner_system.store.timestamps import timestamp
 
+_DISTINCTIVE = 10  # characters: a shorter sentence, such as 特此公告。, is in many documents
 _WRAP = re.compile(r"\s*[\r\n]\s*")
 _corrections = sa.table(
     "corrections", *map(sa.column, ("document", "start", "source", "record", "author", "saved_at"))
@@ -71,8 +73,18 @@ def remove_correction(database: Database, document: str, start: int) -> None:
 
 
 def forget_text(connection: sa.Connection, text: str) -> None:
-    """Removes the sentences of a document that is being purged."""
+    """Removes the sentences of a document that is being purged.
+
+    They may have been corrected in a pasted copy, or in the text as another release read it, or unmasked.
+    """
     connection.execute(_corrections.delete().where(_columns.document == key_of(text)))
+    bare = "".join(text.split())
+    for correction in map(_correction, connection.execute(sa.select(_corrections)).all()):
+        sentence = correction.record.text
+        forms = {"".join(form.split()) for form in (sentence, mask_text(sentence))}
+        if any(len(form) >= _DISTINCTIVE and form in bare for form in forms):
+            this = _columns.document == correction.document, _columns.start == correction.start
+            connection.execute(_corrections.delete().where(*this))
 
 
 def corrections_in(database: Database, document: str) -> list[Correction]:

@@ -24,11 +24,11 @@ def fetch(connection: Connection, sha256: str) -> bytes:
     return data
 
 
-def fetch_rules(connection: Connection, pins: dict[str, Any]) -> dict[str, Any]:
+def fetch_rules(connection: Connection, provenance: dict[str, Any]) -> dict[str, Any]:
     """`sources` by file name, and `rules`: each one's id, label, about, version and text."""
-    return encoding.from_json(fetch(connection, pins["rules"]))
+    return encoding.from_json(fetch(connection, provenance["rules"]))
 
 
-def restore_model(connection: Connection, pins: dict[str, Any], folder: Path) -> None:
-    for name, sha256 in pins["model"].items():
+def restore_model(connection: Connection, provenance: dict[str, Any], folder: Path) -> None:
+    for name, sha256 in provenance["model"].items():
         (folder / Path(name).name).write_bytes(fetch(connection, sha256))

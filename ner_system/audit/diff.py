@@ -1,4 +1,4 @@
-"""What changed between two runs."""
+"""Compares two runs: their versions, and their entities."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -54,7 +54,7 @@ def find_causes(database: Database, first: int, second: int) -> list[Cause]:
     for part in ("nersys", "rules", "dictionaries", "model"):
         before, after = old.versions[part], new.versions[part]
         # A later dictionary revision may hold the same entries again.
-        changed = old.pins[part] != new.pins[part] if part == "dictionaries" else before != after
+        changed = old.provenance[part] != new.provenance[part] if part == "dictionaries" else before != after
         details = edits if part == "rules" else []
         if part == "dictionaries" and changed:
             details = _revisions_between(database, before, after)
@@ -87,11 +87,16 @@ def find_changes(database: Database, first: int, second: int, *, mask: bool = Fa
         old, new = _pair_off(old, new, key, pairs)
     for was, now in sorted(pairs, key=lambda pair: pair[1].number):
         if was.sha256 != now.sha256:
-            yield Change("document_changed", now.source, now.document_id)
+            yield _of_document("document_changed", now, mask)
         before, after = (get_document(database, row.number).extraction for row in (was, now))
         yield from _compare(*(_mask_both(before, after) if mask else (before, after)))
-    yield from (Change("document_dropped", row.source, row.document_id) for row in old)
-    yield from (Change("document_added", row.source, row.document_id) for row in new)
+    yield from (_of_document("document_dropped", row, mask) for row in old)
+    yield from (_of_document("document_added", row, mask) for row in new)
+
+
+def _of_document(change: str, row: Any, mask: bool) -> Change:
+    source, id = (masking.mask_text(it) if it and mask else it for it in (row.source, row.document_id))
+    return Change(change, source, id)
 
 
 def _documents_of(database: Database, run: int) -> list[Any]:

@@ -40,11 +40,11 @@ def load_document(connection: Connection, record: int, *, mask: bool = False) ->
     )
     row = connection.execute(query).first() if 0 < record < 2**63 else None
     if row is None:
-        raise StoreError(f"Record {record} is not a recorded document.", "not_found")
+        raise StoreError("not_found.record", record=record)
     if row.document is None:
         if (purged := purged_at(connection, record)) is None:
             raise damaged()
-        raise StoreError(f"The text and hits of record {record} were purged on {purged}.", "purged")
+        raise StoreError("purged", record=record, at=purged)
     extraction = unpack(row.sha256, row.document, row.result)
     shown = mask_extraction(extraction) if mask else extraction
     return RecordedDocument(record, row.run, row.at, row.supersedes, shown)
@@ -55,12 +55,16 @@ def purged_at(connection: Connection, record: int) -> str | None:
     return connection.scalar(query)
 
 
-def is_named(name: str) -> ColumnElement[bool]:
-    """Records by source, by file name, by id, or by at least 8 digits of SHA-256."""
-    name, source = storable(name), records.c.source
-    last_part = func.substr(source, func.length(source) - len(name))
-    tests: list[Any] = [source == name, records.c.document_id == name]
-    tests.append(last_part.in_([separator + name for separator in "/\\!"]))
+def is_exactly(name: str) -> ColumnElement[bool]:
+    """Records by their whole source, by id, or by at least 8 digits of SHA-256."""
+    tests: list[Any] = [records.c.source == storable(name), records.c.document_id == storable(name)]
     if re.fullmatch("[0-9a-fA-F]{8,64}", name):
         tests.append(records.c.sha256.startswith(name.lower()))
     return or_(*tests)
+
+
+def is_named(name: str) -> ColumnElement[bool]:
+    """As `is_exactly`, or by file name."""
+    source, file_name = records.c.source, storable(name)
+    last_part = func.substr(source, func.length(source) - len(file_name))
+    return is_exactly(name) | last_part.in_([separator + file_name for separator in "/\\!"])

@@ -12,7 +12,7 @@ from ner_system.audit.documents import RecordedDocument, load_document
 from ner_system.audit.encoding import damaged
 from ner_system.audit.filters import HitFilter, Outcome, conditions
 from ner_system.audit.rows import warnings_by_entity
-from ner_system.audit.tables import hits
+from ner_system.audit.tables import documents, hits
 from ner_system.entities import Entity, Rejected
 from ner_system.store.database import Database
 
@@ -84,21 +84,26 @@ def find_hits(
 
 def count_hits(database: Database, wanted: HitFilter) -> int:
     with database.read() as connection:
-        return int(connection.scalar(select(func.sum(hits.c.hits)).where(*conditions(wanted))) or 0)
+        query = select(func.sum(hits.c.hits)).where(*conditions(connection, wanted))
+        return int(connection.scalar(query) or 0)
 
 
 def count_by_rule(database: Database, wanted: HitFilter) -> list[RuleCount]:
     """Most hits first. A hit on which several rules agreed counts for each of them."""
     columns = hits.c
-    query = (
-        select(columns.rule, columns.label, func.sum(columns.hits), func.sum(columns.hits * columns.lost))
-        .where(*conditions(wanted, by_rule=True))
-        .group_by(columns.rule, columns.label)
-    )
+    query = select(columns.rule, columns.label, func.sum(columns.hits), func.sum(columns.hits * columns.lost))
     with database.read() as connection:
-        rows = connection.execute(query)
+        query = query.where(*conditions(connection, wanted, by_rule=True))
+        rows = connection.execute(query.group_by(columns.rule, columns.label))
         counts = [RuleCount(rule, label, total - lost, lost) for rule, label, total, lost in rows]
     return sorted(counts, key=lambda count: (-count.won - count.lost, count.rule or "", count.label))
+
+
+def recorded_warnings(database: Database) -> list[str]:
+    """The codes that any recorded document has."""
+    with database.read() as connection:
+        lists = connection.scalars(select(documents.c.warnings).distinct())
+        return sorted({code for codes in lists if codes for code in codes.strip(",").split(",")})
 
 
 def hits_in(document: RecordedDocument, positions: list[int] | None = None) -> list[Hit]:
@@ -125,10 +130,10 @@ def hits_in(document: RecordedDocument, positions: list[int] | None = None) -> l
     ]
 
 
-def matching_query(wanted: HitFilter) -> Any:
+def matching_query(connection: Connection, wanted: HitFilter) -> Any:
     return (
         select(hits.c.record, hits.c.hits, hits.c.positions)
-        .where(*conditions(wanted))
+        .where(*conditions(connection, wanted))
         .order_by(hits.c.record)
     )
 
@@ -139,7 +144,7 @@ class _Positions(NamedTuple):
 
 
 def _matching(connection: Connection, wanted: HitFilter, offset: int) -> Iterator[tuple[int, _Positions]]:
-    with connection.execute(matching_query(wanted).execution_options(yield_per=2000)) as result:
+    with connection.execute(matching_query(connection, wanted).execution_options(yield_per=2000)) as result:
         for record, group in groupby(result, itemgetter(0)):
             rows = list(group)
             count = sum(row.hits for row in rows)

@@ -1,4 +1,4 @@
-"""Everything but the documents that a run's results depend on."""
+"""Describes everything but the documents that a run's results depend on."""
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class Provenance(NamedTuple):
-    pins: dict[str, Any]  # versions, settings, and the hashes of dictionaries, rules and model files
+    used: dict[str, Any]  # versions, settings, and the hashes of dictionaries, rules and model files
     files: dict[str, bytes]  # what to archive, by hash
 
 
@@ -29,11 +29,11 @@ def describe(pipeline: "Pipeline") -> Provenance:
             data = path.read_bytes()
             model[path.name] = digest(data)
             files[model[path.name]] = data
-    pins = {
+    used = {
         "versions": dict(pipeline.versions),
         "settings": {"shortcut": pipeline.shortcut, "min_confidence": pipeline.min_confidence},
         "dictionaries": pipeline.lexicon.sha256,
         "rules": digest(rules),
         "model": model,
     }
-    return Provenance(pins, files)
+    return Provenance(used, files)

@@ -16,6 +16,7 @@ class Receipt(NamedTuple):
     id: str | None
     at: str
     by: str
+    failed: bool
 
 
 def find_receipts(

@@ -114,7 +114,7 @@ class Recorder:
         numbers, added, refused = [], [], []
         with appending(self.database) as chain:
             earlier = self._latest(chain.connection, keys)
-            purges = _last_purges(chain.connection, [it.sha256 for _, it in group if isinstance(it, Pack)])
+            purges = last_purges(chain.connection, [it.sha256 for _, it in group if isinstance(it, Pack)])
             for key, (given_key, outcome) in zip(keys, group, strict=True):
                 number, known = earlier.get(key, (None, None))
                 purge = purges.get(outcome.sha256) if isinstance(outcome, Pack) else None
@@ -132,7 +132,7 @@ class Recorder:
                     if isinstance(outcome, Pack):
                         added.append((number, outcome))
                 if sent_by is not None:
-                    receipt = {"record": number, "by": storable(sent_by)}
+                    receipt = {"record": number, "by": storable(sent_by), "failed": isinstance(outcome, Miss)}
                     chain.append("receipt", self.run, receipt, **identity | {"content": None})
                 numbers.append(number)
             _insert_documents(chain.connection, added)
@@ -157,7 +157,7 @@ class Recorder:
         query = select(_records.key, _records.kind, _records.number, _records.sha256, _records.content)
         query = query.where(_records.run == self.run, _records.key.is_not(None))
         with self.database.read() as connection:
-            purges = _last_purges(connection, None)
+            purges = last_purges(connection, None)
             rows = connection.execute(query.order_by(_records.key, _records.number))
             for key, group in groupby(rows, itemgetter(0)):
                 *_, last = group
@@ -227,7 +227,7 @@ def stored_key(key: bytes) -> str:
     return digest(key)[:_KEY_LENGTH]
 
 
-def _last_purges(connection: Connection, hashes: list[str] | None) -> dict[str, Any]:
+def last_purges(connection: Connection, hashes: list[str] | None) -> dict[str, Any]:
     """By SHA-256: the last record that purged or readmitted each of these documents, or any document."""
     query = select(_records.sha256, _records.number, _records.kind, _records.at)
     query = query.where(_records.key.is_(None), _records.kind.in_(["purge", "readmission"]))

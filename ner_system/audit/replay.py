@@ -15,6 +15,7 @@ from ner_system.audit.runs import Run, get_run, list_runs
 from ner_system.entities import Extraction
 from ner_system.errors import NersysError
 from ner_system.lexicon.snapshot import Lexicon
+from ner_system.messages import Message
 from ner_system.model_loading import load_tagger
 from ner_system.patterns.ruleset import RuleSet
 from ner_system.pipeline import Pipeline
@@ -28,7 +29,7 @@ _TOLERANCE = 0.01
 
 class Replay(NamedTuple):
     run: int
-    status: Literal["same", "different", "other_version"]  # only `different` is a failed check
+    status: Literal["same", "different", "other_version", "masked"]  # only `different` is a failed check
     documents: int  # how many gave the same result
     message: str
 
@@ -43,19 +44,18 @@ def replay(
 
 def _replay_run(database: Database, run: Run, progress: Callable[[], object]) -> Replay:
     if (made_by := run.versions["nersys"]) != VERSION:
-        message = f"was made by nersys {made_by}, and this is {VERSION}. Install that version to replay it."
-        return Replay(run.run, "other_version", 0, f"Run {run.run} {message}")
+        message = Message("replay.other_version", run=run.run, made_by=made_by, version=VERSION)
+        return Replay(run.run, "other_version", 0, message)
     lexicon = _lexicon_of(database, run)
     if lexicon is None:
-        message = (
-            f"Run {run.run} used other entries than dictionary revision {run.versions['dictionaries']} "
-            "now holds: the dictionaries' history was rewritten."
-        )
+        message = Message("replay.dictionaries", run=run.run, revision=run.versions["dictionaries"])
         return Replay(run.run, "different", 0, message)
+    if run.masked:
+        return Replay(run.run, "masked", 0, Message("replay.masked", run=run.run))
     with TemporaryDirectory(prefix="nersys-", ignore_cleanup_errors=True) as folder:
         with database.read() as connection:
-            archive.restore_model(connection, run.pins, Path(folder))
-            rules = RuleSet(archive.fetch_rules(connection, run.pins)["sources"])
+            archive.restore_model(connection, run.provenance, Path(folder))
+            rules = RuleSet(archive.fetch_rules(connection, run.provenance)["sources"])
             columns, stored = tables.records.c, tables.contents.c
             query = select(columns.number).join(tables.contents, stored.record == columns.number)
             numbers = connection.scalars(query.where(columns.run == run.run).order_by(columns.number)).all()
@@ -63,15 +63,13 @@ def _replay_run(database: Database, run: Run, progress: Callable[[], object]) ->
         for count, number in enumerate(numbers):
             recorded = get_document(database, number).extraction
             if difference := _difference(recorded, pipeline):
-                message = (
-                    f"Record {number} ({recorded.source} of run {run.run}) does not replay: {difference}."
+                message = Message(
+                    "replay.differs", record=number, source=recorded.source, run=run.run, how=difference
                 )
                 return Replay(run.run, "different", count, message)
             progress()
-    documents = f"{len(numbers):,} document{'' if len(numbers) == 1 else 's'}"
-    return Replay(
-        run.run, "same", len(numbers), f"Run {run.run} replays with the same entities: {documents}."
-    )
+    key = "replay.same_one" if len(numbers) == 1 else "replay.same"
+    return Replay(run.run, "same", len(numbers), Message(key, run=run.run, count=len(numbers)))
 
 
 def _lexicon_of(database: Database, run: Run) -> Lexicon | None:
@@ -81,20 +79,21 @@ def _lexicon_of(database: Database, run: Run) -> Lexicon | None:
         return None
     with database.read() as connection:
         lexicon = Lexicon(read_revision(querying(connection), int(revision)), revision)
-    return lexicon if lexicon.sha256 == run.pins["dictionaries"] else None
+    return lexicon if lexicon.sha256 == run.provenance["dictionaries"] else None
 
 
 def _difference(recorded: Extraction, pipeline: Pipeline) -> str | None:
     try:
         again = pipeline.run(recorded.document)
     except NersysError as error:
-        return str(error).rstrip(".")
+        return error.message
     old, new = (from_json(to_json(each.to_dict(text=False, rejected=True))) for each in (recorded, again))
     for part in ("entities", "rejected", "warnings"):
         for was, now in zip_longest(old[part], new[part]):
             if not _alike(was, now):
-                return f"in its {part}, {_brief(was)} was recorded, and the replay gives {_brief(now)}"
-    return None if old["filing"] == new["filing"] else f"its filing is {new['filing']}, not {old['filing']}"
+                return Message("replay.item", part=part, was=_brief(was), now=_brief(now))
+    same = old["filing"] == new["filing"]
+    return None if same else Message("replay.item", part="filing", was=old["filing"], now=new["filing"])
 
 
 def _alike(was: Any, now: Any) -> bool:
@@ -109,5 +108,5 @@ def _alike(was: Any, now: Any) -> bool:
 
 def _brief(item: dict[str, Any] | None) -> str:
     if item is None:
-        return "nothing"
-    return item.get("code") or f"{item['label']} at {item['start']}-{item['end']} from the {item['origin']}"
+        return Message("replay.nothing")
+    return item.get("code") or f"{item['label']} {item['start']}-{item['end']} ({item['origin']})"

@@ -1,19 +1,19 @@
-"""One self-contained HTML page on the hits that a filter selects."""
+"""Writes one self-contained HTML page on the hits that a filter selects."""
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
+from decimal import Decimal
 from itertools import groupby, zip_longest
 from typing import Any, BinaryIO
 
 import jinja2
 from sqlalchemy import Connection, func, select
 
-from ner_system import masking
 from ner_system.audit import tables
 from ner_system.audit.documents import load_document
-from ner_system.audit.filters import HitFilter, conditions, record_conditions
+from ner_system.audit.filters import NO_RULE, HitFilter, conditions, record_conditions
 from ner_system.audit.hits import Hit, RuleCount, count_by_rule, hits_in
+from ner_system.audit.omissions import find_omissions
 from ner_system.audit.purge import find_purges
 from ner_system.audit.runs import (
     RecordedRule,
@@ -24,12 +24,12 @@ from ner_system.audit.runs import (
     rule_files_of,
     rules_of,
 )
-from ner_system.document import Document
-from ner_system.entities import Extraction
-from ner_system.resolver import REASONS
+from ner_system.audit.wording import Wording
+from ner_system.masking import mask_text
 from ner_system.store import chain
 from ner_system.store.database import Database
-from ner_system.writers.highlighting import describe_evidence, label_css
+from ner_system.store.timestamps import timestamp
+from ner_system.writers.highlighting import label_css
 
 _LISTED = 50  # runs, failures and purges
 _SAMPLED_ROWS = 2000
@@ -43,9 +43,16 @@ class _Section:
 
 
 def write_report(
-    stream: BinaryIO, database: Database, wanted: HitFilter, *, mask: bool = False, samples: int = 3
+    stream: BinaryIO,
+    database: Database,
+    wanted: HitFilter,
+    *,
+    mask: bool = False,
+    samples: int = 3,
+    wording: Wording | None = None,
 ) -> None:
     """`samples` is how many hits that won, and how many that lost, to show of each rule."""
+    words = wording or Wording()
     runs = _runs_of(database, wanted)
     sections = [_Section(count) for count in count_by_rule(database, wanted)]
     idle = _add_wordings(database, runs, sections)
@@ -53,7 +60,7 @@ def write_report(
     with database.read() as connection:
         _add_samples(connection, wanted, sections, samples, mask)
         sums = (func.sum(columns.hits), func.sum(columns.hits * columns.lost))
-        query = select(func.count(columns.record.distinct()), *sums).where(*conditions(wanted))
+        query = select(func.count(columns.record.distinct()), *sums).where(*conditions(connection, wanted))
         documents, total, lost = (int(number or 0) for number in connection.execute(query).one())
         warnings = _count_warnings(connection, wanted)
         head = chain.head(connection)
@@ -66,15 +73,21 @@ def write_report(
         undefined=jinja2.StrictUndefined,
     )
     environment.filters.update(
-        figure="{:,}".format, evidence=describe_evidence, shown=_masked if mask else str
+        figure="{:,}".format, moment=words.moment, term=words.term, shown=mask_text if mask else str
     )
     purges = find_purges(database, run=wanted.run, document=wanted.document)
-    first_uses = {run.pins["rules"]: run for run in runs[:_LISTED]}.values()
+    first_uses = {run.provenance["rules"]: run for run in runs[:_LISTED]}.values()
     page = environment.get_template("report.html").generate(
-        made=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
-        filters={name: value for name, value in asdict(wanted).items() if value not in (None, (), "", False)},
+        _=words.say,
+        term=words.term,
+        words=words,
+        made=timestamp(),
+        omissions=find_omissions(database, wanted),
+        filters={
+            name: value for name, value in asdict(wanted).items() if value or isinstance(value, Decimal)
+        },
         masked=mask,
-        totals={"documents with hits": documents, "hits that won": total - lost, "hits overruled": lost},
+        totals=(documents, total - lost, lost),
         runs=runs[:_LISTED],
         more_runs=len(runs[_LISTED:]),
         rules=[section for section in sections if section.count.rule],
@@ -86,16 +99,10 @@ def write_report(
         purges=purges[-_LISTED:],
         purge_count=len(purges),
         rule_files={run.versions["rules"]: rule_files_of(database, run.run) for run in first_uses},
-        reasons=REASONS,
         head=head,
         label_css=label_css(),
     )
     stream.writelines(part.encode("utf-8", "replace") for part in page)
-
-
-def _masked(text: str) -> str:
-    """For what is no document, but may quote one: a rule's examples, or the reason for a purge."""
-    return masking.mask(Extraction(Document(text), {}, {}, [], [], [])).text
 
 
 def _runs_of(database: Database, wanted: HitFilter) -> list[Run]:
@@ -104,9 +111,11 @@ def _runs_of(database: Database, wanted: HitFilter) -> list[Run]:
     if wanted == HitFilter():
         return list_runs(database)
     records = tables.records.c
-    matching = select(tables.hits.c.record).where(*conditions(wanted))
-    query = select(records.run).distinct().where(records.number.in_(matching)).order_by(records.run.desc())
     with database.read() as connection:
+        matching = select(tables.hits.c.record).where(*conditions(connection, wanted))
+        query = (
+            select(records.run).distinct().where(records.number.in_(matching)).order_by(records.run.desc())
+        )
         return [get_run(database, run) for run in connection.scalars(query).all()]
 
 
@@ -114,7 +123,7 @@ def _add_wordings(database: Database, runs: list[Run], sections: list[_Section])
     """Returns the ids of the rules that have no section."""
     by_rules = defaultdict(list)
     for run in reversed(runs):
-        by_rules[run.pins["rules"]].append(run.run)
+        by_rules[run.provenance["rules"]].append(run.run)
     known: set[str] = set()
     for numbers in by_rules.values():
         rules = rules_of(database, numbers[0])
@@ -134,10 +143,9 @@ def _add_samples(
     chosen: dict[int, list[tuple[_Section, int]]] = defaultdict(list)
     for section in sections:
         rule, label, *counts = section.count
-        narrowed = conditions(replace(wanted, rule=rule, labels=(label,)))
+        narrowed = conditions(connection, replace(wanted, rule=rule or NO_RULE, labels=(label,)))
         for lost in (lost for lost, count in enumerate(counts) if count):
             query = select(columns.record, columns.positions).where(*narrowed, columns.lost == lost)
-            query = query if rule else query.where(columns.rule.is_(None))
             rows = connection.execute(query.order_by(*tables.hits.primary_key).limit(_SAMPLED_ROWS))
             by_document = [
                 [(record, int(at)) for row in group for at in row.positions.split(",", samples)[:samples]]
@@ -156,7 +164,7 @@ def _add_samples(
 def _count_warnings(connection: Connection, wanted: HitFilter) -> list[tuple[str, Any]]:
     columns = tables.documents.c
     query = select(columns.warnings, func.count()).group_by(columns.warnings)
-    query = query.where(columns.warnings.is_not(None), *record_conditions(wanted, columns.record))
+    query = query.where(columns.warnings.is_not(None), *record_conditions(connection, wanted, columns.record))
     counts: Counter[str] = Counter()
     for codes, documents in connection.execute(query):
         counts.update(dict.fromkeys(codes.strip(",").split(","), documents))

@@ -2,13 +2,13 @@
 
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
 from ner_system.audit import archive
-from ner_system.audit.current import is_latest
+from ner_system.audit.current import is_latest, replaced_runs
 from ner_system.audit.recorder import is_opening
 from ner_system.audit.tables import records
 from ner_system.errors import StoreError
@@ -33,10 +33,14 @@ class Run:
     rejected: int
     versions: dict[str, str]  # nersys, dictionaries, rules, model
     settings: dict[str, Any]  # shortcut, min_confidence
-    pins: dict[str, Any] = field(repr=False)  # the run's record as written, with the hashes of what it used
+    masked: bool  # whether its documents were stored without their private numbers
+    replaced_by: int | None  # the run that a restart put in its place
+    provenance: dict[str, Any] = field(
+        repr=False
+    )  # its first record's detail, with the hashes of what it used
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name != "pins"}
+        return {name: value for name, value in vars(self).items() if name != "provenance"}
 
 
 class RecordedRule(NamedTuple):
@@ -100,7 +104,7 @@ def opening_of(connection: Connection, run: int) -> Any:
     query = select(records).where(is_opening(), records.c.run == run)
     opening = connection.execute(query).first() if 0 < run <= LARGEST_NUMBER else None
     if opening is None:
-        raise StoreError(f"There is no run {run}. To list the runs: nersys audit runs", "not_found")
+        raise StoreError("not_found.run", run=run)
     return opening
 
 
@@ -120,20 +124,23 @@ def _summarise(connection: Connection, opening: Any) -> Run:
             .scalar_subquery()
         )
     ).one()
-    ended, pins = last.kind == "end", json.loads(opening.detail)
+    ended, detail = last.kind == "end", json.loads(opening.detail)
+    replaced = replaced_runs().subquery()
     documents, entities, rejected = counts["document"]
     return Run(
         opening.run,
         opening.at,
         last.at if ended else None,
         json.loads(last.detail)["status"] if ended else "open",
-        pins["command"],
-        pins["by"],
+        detail["command"],
+        detail["by"],
         documents,
         counts["failure"][0],
         entities,
         rejected,
-        pins["versions"],
-        pins["settings"],
-        pins,
+        detail["versions"],
+        detail["settings"],
+        detail.get("masked", False),
+        connection.scalar(select(func.min(replaced.c.replaced_by)).where(replaced.c.run == opening.run)),
+        detail,
     )

@@ -1,4 +1,4 @@
-"""Checks the chain, and every row that hangs off it."""
+"""Checks the chain, every row that hangs off it, and the dictionaries' history."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, func, select
 from sqlalchemy.exc import DBAPIError
 
 from ner_system.audit import archive, tables
@@ -14,26 +14,42 @@ from ner_system.audit.added_rows import amount_rows
 from ner_system.audit.documents import purged_at
 from ner_system.audit.rows import content_hash
 from ner_system.errors import StoreError
+from ner_system.messages import Message
 from ner_system.store.chain import GENESIS
 from ner_system.store.database import Database
+from ner_system.store.dictionaries.tables import revisions
 from ner_system.store.digests import digest_values
+from ner_system.store.history_seals import last_sealed, revision_digests
+
+_ATTACHED = (tables.documents, tables.contents, tables.hits)
+_Rows = list[tuple[Any, ...]]
 
 
 class Problem(NamedTuple):
     record: int
-    code: str  # changed, inserted, removed or head; from a replay: dictionaries or replay
+    code: str  # changed, inserted, removed or head
     message: str
+    document: bool = False  # whether the record is a document's
+    revision: int | None = None  # the dictionary revision that was altered
 
 
 @dataclass(frozen=True)
 class Verification:
     records: int  # how many are sound, from the first on
     head: str  # the hash of the last of those: keep it outside the database
-    problem: Problem | None  # the first one
+    problems: list[Problem]  # in the order of the chain
+    unsealed: int = 0  # the dictionary revisions, made with plain SQL, that no record covers yet
 
     @property
     def ok(self) -> bool:
-        return self.problem is None
+        return not self.problems
+
+    @property
+    def problem(self) -> Problem | None:
+        return self.problems[0] if self.problems else None
+
+    def unsealed_note(self) -> Message:
+        return Message("unsealed", count=self.unsealed)
 
 
 def verify(
@@ -43,27 +59,52 @@ def verify(
 
     `progress` is called once a record.
     """
-    count, last = 0, GENESIS
+    sound, last, unsealed = (0, GENESIS), None, 0
+    problems: list[Problem] = []
     head = head and head.strip().lower()
     head_found = not head or head == GENESIS
     with database.read() as connection, ExitStack() as stack:
-        checker = _Checker(connection, stack)
         try:
+            checker = _Checker(connection, stack)
             for record in _stream(connection, tables.records, stack):
-                if problem := _check_link(connection, record, count, last) or checker.check(record):
-                    return Verification(count, last, problem)
-                count, last = record.number, record.hash
-                head_found = head_found or last == head
+                named = problems[-1].record if problems else None
+                broken = _check_link(connection, record, last)
+                # A record whose hash was altered breaks the next link too, and is named once.
+                problems += [broken] if broken and broken.record != named else []
+                problems += checker.check(record)
+                last = record if record.number > 0 else last
+                sound = sound if problems else (record.number, record.hash)
+                head_found = head_found or record.hash == head
                 if progress:
                     progress()
+            problems += checker.leftovers(_number(last))
+            later = revisions.c.revision > last_sealed(connection), revisions.c.action != "seed"
+            unsealed = connection.scalar(select(func.count()).select_from(revisions).where(*later)) or 0
         except DBAPIError as error:
-            message = f"Record {count + 1}, or one soon after it, cannot be read: {error.orig}"
-            return Verification(count, last, Problem(count + 1, "changed", message))
-        problem = checker.leftovers(count)
-    if not problem and not head_found:
-        message = f"No record has the hash {head}: the end of the chain was cut, or the chain was rewritten."
-        problem = Problem(count + 1, "head", message)
-    return Verification(count, last, problem)
+            number = _number(last) + 1
+            problems.append(
+                _stray(number, Message("changed.unreadable", number=number, cause=str(error.orig)))
+            )
+    if not problems and not head_found:
+        problems.append(_stray(_number(last) + 1, Message("head", head=head)))
+    return Verification(*sound, problems, unsealed)
+
+
+def check_document(database: Database, number: int) -> Problem | None:
+    """What `verify` would say of one document, without reading the rest of the chain."""
+    columns = tables.records.c
+    with database.read() as connection:
+        near = select(tables.records).where(columns.number.between(number, number + 1))
+        record, *following = connection.execute(near.order_by(columns.number)).all()
+        if not _is_sealed(record) or any(_is_sealed(it) and it.previous != record.hash for it in following):
+            return _problem(record, "changed.record")
+        queries = (select(it).where(it.c.record == number).order_by(*it.primary_key) for it in _ATTACHED)
+        facts, contents, hits = ([row[1:] for row in connection.execute(query)] for query in queries)
+        return _check_content(connection, record, facts, contents, hits)
+
+
+def _number(record: Any) -> int:
+    return 0 if record is None else int(record.number)
 
 
 def _stream(connection: Connection, table: Table, stack: ExitStack) -> Iterator[Any]:
@@ -76,33 +117,54 @@ def _is_sealed(record: Any) -> bool:
     return digest_values(tuple(record)[:-1]) == record.hash
 
 
-def _check_link(connection: Connection, record: Any, count: int, last: str) -> Problem | None:
-    number = record.number
+def _check_link(connection: Connection, record: Any, last: Any) -> Problem | None:
+    number, count, previous = record.number, _number(last), GENESIS if last is None else last.hash
     if number <= count:
-        return _problem(record, "inserted", "was inserted")
-    if number > count + 1 and _is_sealed(record):
-        return Problem(count + 1, "removed", f"Record {count + 1} was removed.")
+        return _problem(record, "inserted.record")
     if not _is_sealed(record):
         # A record that was really here is followed by one that links to its hash.
         columns = tables.records.c
         link = connection.scalar(select(columns.previous).where(columns.number == number + 1))
-        if number > count + 1 or link == last or (link is None and record.previous != last):
-            return _problem(record, "inserted", "was inserted, or changed beyond recognition")
-        return _problem(record, "changed", "was changed")
-    if record.previous != last:
-        message = f"Record {count} was changed or replaced: record {number} does not link to it."
-        return Problem(count, "changed", message) if count else _problem(record, "changed", "was changed")
+        if number > count + 1 or link == previous or (link is None and record.previous != previous):
+            return _problem(record, "inserted.or_changed")
+        return _problem(record, "changed.record")
+    if number > count + 1:
+        key = "removed.record" if number == count + 2 else "removed.records"
+        return _stray(count + 1, Message(key, first=count + 1, last=number - 1))
+    if record.previous != previous:
+        return _problem(last, "changed.link", next=number) if last else _problem(record, "changed.record")
     return None
 
 
-def _problem(record: Any, code: str, what: str) -> Problem:
-    about = f"{record.kind} {record.source} of run {record.run}" if record.source else f"run {record.run}"
-    return Problem(record.number, code, f"Record {record.number} ({about}) {what}.")
+def _stray(number: int, message: Message) -> Problem:
+    return Problem(number, message.code, message)
 
 
-def _matches(
-    content: str, facts: tuple[Any, ...], document: bytes, result: bytes, hits: list[tuple[Any, ...]]
-) -> bool:
+def _problem(record: Any, key: str, **parameters: Any) -> Problem:
+    if record.kind == "document" and record.source:
+        name = Message("record.document", number=record.number, source=record.source, run=record.run)
+    elif record.source:
+        name = Message("record.input", number=record.number, source=record.source, run=record.run)
+    else:
+        name = Message("record.of_run" if record.run else "record", number=record.number, run=record.run)
+    message = Message(key, record=name, **parameters)
+    return Problem(record.number, message.code, message, record.kind == "document")
+
+
+def _check_content(
+    connection: Connection, record: Any, facts: _Rows, contents: _Rows, hits: _Rows
+) -> Problem | None:
+    if purged_at(connection, record.number):
+        return _problem(record, "inserted.after_purge") if facts or contents or hits else None
+    if not contents:
+        return _problem(record, "removed.content")
+    whole = len(facts) == len(contents) == 1 and all(isinstance(blob, bytes) for blob in contents[0])
+    if whole and _matches(record.content, facts[0], contents[0][0], contents[0][1], hits):
+        return None
+    return _problem(record, "changed.content")
+
+
+def _matches(content: str, facts: tuple[Any, ...], document: bytes, result: bytes, hits: _Rows) -> bool:
     hashed = [row[:-1] for row in hits if row[-1] is None]
     if content_hash(facts, document, result, hashed) == content:
         return len(hashed) == len(hits)
@@ -125,11 +187,12 @@ class _Attached:
         self._ahead = self._ahead or [next(self._rows, None)]
         return self._ahead[0]
 
-    def take(self, number: int) -> list[tuple[Any, ...]]:
-        """Stray rows before this record are taken with it, and spoil its hash."""
+    def take(self, number: int, removed: range) -> _Rows:
+        """Stray rows before this record spoil its hash, but for those of records that are `removed`."""
         taken = []
         while (row := self.peek()) is not None and not (isinstance(row[0], int) and row[0] > number):
-            taken.append(row[1:] if row[0] == number else tuple(row))
+            if not (isinstance(row[0], int) and row[0] in removed):
+                taken.append(row[1:] if row[0] == number else tuple(row))
             self._ahead.clear()
         return taken
 
@@ -137,46 +200,44 @@ class _Attached:
 class _Checker:
     def __init__(self, connection: Connection, stack: ExitStack) -> None:
         self._connection = connection
-        attached = (tables.documents, tables.contents, tables.hits)
-        self._tables = [_Attached(connection, table, stack) for table in attached]
+        self._revisions = revision_digests(connection)
+        self._tables = [_Attached(connection, table, stack) for table in _ATTACHED]
         self._sound_files: set[str] = set()
+        self._last = 0
 
-    def check(self, record: Any) -> Problem | None:
-        facts, contents, hits = (table.take(record.number) for table in self._tables)
-        present = bool(facts or contents or hits)
-        if record.kind != "document":
-            if present:
-                return _problem(record, "inserted", "has a text or hits that were never recorded")
-            return self._check_archive(record) if record.kind == "run" else None
-        if purged_at(self._connection, record.number):
-            return (
-                _problem(record, "inserted", "has a text or hits, though it was purged") if present else None
-            )
-        if not contents:
-            return _problem(record, "removed", "has lost its text and hits, and no purge is recorded")
-        blobs = contents[0]
-        whole = len(facts) == len(contents) == 1 and all(isinstance(blob, bytes) for blob in blobs)
-        if not whole or not _matches(record.content, facts[0], blobs[0], blobs[1], hits):
-            return _problem(record, "changed", "has a text, layout or hits that were changed")
-        return None
+    def check(self, record: Any) -> list[Problem]:
+        removed, self._last = range(self._last + 1, record.number), max(record.number, 0)
+        facts, contents, hits = (table.take(record.number, removed) for table in self._tables)
+        if not _is_sealed(record):  # it is named already, and nothing that it says can be trusted
+            return []
+        if record.kind == "document":
+            problem = _check_content(self._connection, record, facts, contents, hits)
+            return [problem] if problem else []
+        if facts or contents or hits:
+            return [_problem(record, "inserted.content")]
+        if record.kind not in ("run", "revision"):
+            return []
+        detail = json.loads(record.detail)
+        return [*self._check_archive(record, detail), *self._check_history(record, detail)]
 
-    def leftovers(self, count: int) -> Problem | None:
+    def leftovers(self, count: int) -> list[Problem]:
         numbers = [row[0] for table in self._tables if (row := table.peek()) is not None]
-        if not numbers:
-            return None
-        message = f"The chain ends at record {count}, but there are hits or a text for record {numbers[0]}."
-        return Problem(count + 1, "removed", message + " Records were removed, or those rows were inserted.")
+        return [_stray(count + 1, Message("removed.end", last=count, number=each)) for each in numbers[:1]]
 
-    def _check_archive(self, record: Any) -> Problem | None:
-        pins = json.loads(record.detail)
-        files = {"rules": pins["rules"]} | {
-            f"model file {name}": hash for name, hash in pins["model"].items()
-        }
-        for name, sha256 in files.items():
-            if sha256 not in self._sound_files:
-                try:
+    def _check_archive(self, record: Any, detail: dict[str, Any]) -> Iterator[Problem]:
+        if record.kind != "run":
+            return
+        for name, sha256 in [(None, detail["rules"]), *detail["model"].items()]:
+            try:
+                if sha256 not in self._sound_files:
                     archive.fetch(self._connection, sha256)
-                except StoreError:
-                    return _problem(record, "changed", f"had its archived {name} changed or removed")
                 self._sound_files.add(sha256)
-        return None
+            except StoreError:
+                yield _problem(record, "changed.model" if name else "changed.rules", name=name)
+
+    def _check_history(self, record: Any, detail: dict[str, Any]) -> Iterator[Problem]:
+        if seal := detail.get("history"):
+            for revision, digest in enumerate(seal["digests"], seal["first"]):
+                if (now := self._revisions.get(revision)) != digest:
+                    key = "changed.revision" if now else "removed.revision"
+                    yield _problem(record, key, revision=revision)._replace(revision=revision)

@@ -1,27 +1,24 @@
 """`nersys audit`: questions to the trail, and checks on it."""
 
-from difflib import get_close_matches
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ner_system.audit import diff, export, hits, runs
-from ner_system.audit import purge as purging
 from ner_system.audit import verify as verifying
-from ner_system.audit.filters import HitFilter
+from ner_system.audit.omissions import explain_no_hits, find_omissions
 from ner_system.cli.audit_options import NUMBER, filter_options, out_option, output_options, to_filter
-from ner_system.cli.audit_tables import change_cells, document_name, hit_cells, run_cells, write_table
+from ner_system.cli.audit_purge import purge, readmit
+from ner_system.cli.audit_tables import change_cells, hit_cells, run_cells, write_table
 from ner_system.cli.options import choose_format, db_option, mask_option
-from ner_system.errors import NersysError
-from ner_system.store.database import Database, open_existing
-from ner_system.writers import open_output
+from ner_system.messages import Message
+from ner_system.outputs import Output
+from ner_system.store.database import open_existing
 from ner_system.writers.jsonl import json_line
 from ner_system.writers.table import printable
 
 TABLE_ROWS = 50
-NO_RUNS = "No run is recorded yet. Use nersys extract --record, or nersys batch."
 
 
 @click.group()
@@ -36,21 +33,23 @@ def command() -> None:
 @command.command("runs")
 @output_options("table", "jsonl")
 @db_option
-def list_runs(output: Path | None, format: str | None, db: str | None) -> None:
+def list_runs(out: Path | None, force: bool, format: str | None, db: str | None) -> None:
     """List the recorded runs, oldest first.
 
     \b
     Example: nersys audit runs --format jsonl
     """
+    format = choose_format(format, out, ("table", "jsonl"))
+    output = Output(out, force=force, db=db)
     found = runs.list_runs(open_existing(db))[::-1]
-    with open_output(output) as stream:
-        if choose_format(format, output, ("table", "jsonl")) == "jsonl":
+    with output.open() as stream:
+        if format == "jsonl":
             stream.writelines(json_line(run.to_dict()) for run in found)
         else:
             header = "RUN STARTED STATUS DOCUMENTS FAILED ENTITIES DICTIONARIES RULES MODEL BY COMMAND"
             write_table(stream, header, map(run_cells, found))
     if not found:
-        click.echo(NO_RUNS, err=True)
+        click.echo(Message("no_hits.no_runs"), err=True)
 
 
 @command.command("hits")
@@ -63,7 +62,8 @@ def list_runs(output: Path | None, format: str | None, db: str | None) -> None:
 def list_hits(
     limit: int | None,
     offset: int,
-    output: Path | None,
+    out: Path | None,
+    force: bool,
     format: str | None,
     mask: bool,
     db: str | None,
@@ -74,26 +74,27 @@ def list_hits(
     \b
     Example: nersys audit hits --rule money.figure-unit --outcome lost -o lost.xlsx
     """
-    format = choose_format(format, output, ("table", *export.FORMATS))
+    format = choose_format(format, out, ("table", *export.FORMATS))
+    output = Output(out, force=force, db=db)
     database = open_existing(db)
     wanted = to_filter(database, filters)
-    limit = TABLE_ROWS if limit is None and format == "table" and output is None else limit
+    limit = TABLE_ROWS if limit is None and format == "table" and out is None else limit
     found = hits.find_hits(database, wanted, offset=offset, limit=limit, mask=mask)
-    with open_output(output) as stream:
+    with output.open() as stream:
         if format == "table":
             header = "RUN DOCUMENT LINE LABEL FOUND_BY TEXT VALUE OUTCOME CONTEXT"
             write_table(stream, header, map(hit_cells, found))
-        elif format == "xlsx" and stream.isatty():
-            raise click.UsageError("A terminal cannot show xlsx. Name a file with -o.")
         else:
             export.export_hits(stream, found, format)
     total = hits.count_hits(database, wanted)
     if not total:
-        _explain_nothing(database, wanted)
-    elif format == "table" or output:
+        click.echo(printable(" ".join(["No hit matches.", *explain_no_hits(database, wanted)])), err=True)
+    elif format == "table" or out:
         shown = max(min(total - offset, total if limit is None else limit), 0)
         more = " Use --offset or --limit for others, or -o FILE for all." if shown < total else ""
         click.echo(f"{shown:,} of {total:,} hits.{more}", err=True)
+    for note in find_omissions(database, wanted):
+        click.echo(note, err=True)
 
 
 @command.command()
@@ -104,7 +105,7 @@ def list_hits(
 @out_option
 @mask_option
 @db_option
-def report(samples: int, output: Path | None, mask: bool, db: str | None, **filters: Any) -> None:
+def report(samples: int, out: Path | None, force: bool, mask: bool, db: str | None, **filters: Any) -> None:
     """Write one HTML page: hits and overrules by rule, each rule as it was, and samples.
 
     \b
@@ -112,9 +113,10 @@ def report(samples: int, output: Path | None, mask: bool, db: str | None, **filt
     """
     from ner_system.audit.report import write_report
 
+    output = Output(out, force=force, db=db)
     database = open_existing(db)
     wanted = to_filter(database, filters)
-    with open_output(output) as stream:
+    with output.open() as stream:
         write_report(stream, database, wanted, mask=mask, samples=samples)
 
 
@@ -125,18 +127,20 @@ def report(samples: int, output: Path | None, mask: bool, db: str | None, **filt
 @mask_option
 @db_option
 def compare(
-    first: int, second: int, output: Path | None, format: str | None, mask: bool, db: str | None
+    first: int, second: int, out: Path | None, force: bool, format: str | None, mask: bool, db: str | None
 ) -> None:
     """Show what changed between two runs, and whether rules, dictionaries or the model did.
 
     \b
     Example: nersys audit diff 1 2
     """
+    format = choose_format(format, out, ("table", "jsonl"))
+    output = Output(out, force=force, db=db)
     database = open_existing(db)
     causes = diff.find_causes(database, first, second)
     changes = diff.find_changes(database, first, second, mask=mask)
-    with open_output(output) as stream:
-        if choose_format(format, output, ("table", "jsonl")) == "jsonl":
+    with output.open() as stream:
+        if format == "jsonl":
             stream.write(json_line({"change": "versions", "causes": [cause._asdict() for cause in causes]}))
             stream.writelines(json_line(change.to_dict()) for change in changes)
             return
@@ -168,10 +172,13 @@ def verify(head: str | None, replay: bool, run: int | None, db: str | None) -> N
         raise click.BadParameter("a head hash has 64 hexadecimal digits.", param_hint="--head")
     database = open_existing(db)
     result = verifying.verify(database, head)
-    if result.problem:
-        click.echo(f"FAILED. {printable(result.problem.message)}")
+    for problem in result.problems:
+        click.echo(f"FAILED. {printable(problem.message)}")
+    if result.problems:
         raise SystemExit(1)
     click.echo(f"The chain is intact: {result.records:,} records.\nHead: {result.head}")
+    if result.unsealed:
+        click.echo(result.unsealed_note())
     if replay:
         from ner_system.audit.replay import replay as replay_runs
 
@@ -182,52 +189,5 @@ def verify(head: str | None, replay: bool, run: int | None, db: str | None) -> N
         raise SystemExit(int(failed))
 
 
-@command.command()
-@click.argument("document")
-@click.option("--all", "several", is_flag=True, help="Go ahead even if DOCUMENT names several documents.")
-@click.option("--by", metavar="NAME", help="Who purges. Default: your login name.")
-@click.option("--reason", metavar="TEXT", help="Why.")
-@db_option
-def purge(document: str, several: bool, by: str | None, reason: str | None, db: str | None) -> None:
-    """Remove a document's text and hits from every run, for good, and record that.
-
-    DOCUMENT is a source, a file name, an id, or the start of a SHA-256.
-
-    \b
-    Example: nersys audit purge notice.pdf --reason "Court order 2025-17"
-    """
-    database = open_existing(db)
-    copies = purging.find_copies(database, document)
-    contents = {copy.sha256: copy for copy in copies}
-    if len(contents) > 1 and not several:
-        listed = "".join(
-            f"\n  {sha256[:12]}  {document_name(copy.source, copy.id)}"
-            for sha256, copy in islice(contents.items(), 10)
-        )
-        raise NersysError(
-            f"{document!r} names {len(contents):,} different documents. Nothing was purged. "
-            f"Give one's SHA-256, or pass --all.{listed}"
-        )
-    purging.purge(database, copies, by, reason)
-    for copy in copies:
-        click.echo(f"Purged record {copy.record}: {document_name(copy.source, copy.id)} of run {copy.run}.")
-
-
-def _explain_nothing(database: Database, wanted: HitFilter) -> None:
-    """A mistyped rule or a purged document must not pass for a clean result."""
-    lines = ["No hit matches."]
-    recorded = runs.list_runs(database)
-    if not recorded:
-        lines.append(NO_RUNS)
-    elif wanted.rule:
-        rule_sets = {run.pins["rules"]: run.run for run in recorded}
-        known = {id for run in rule_sets.values() for id in runs.rules_of(database, run)}
-        if wanted.rule not in known:
-            lines.append(f"No recorded run had a rule {wanted.rule!r}.")
-            lines += [f"Did you mean {id}?" for id in get_close_matches(wanted.rule, known, 1)]
-    if wanted.document:
-        lines += [
-            f"Record {each.record} was purged at {each.at} by {each.by}: {each.reason or 'no reason given'}."
-            for each in purging.find_purges(database, run=wanted.run, document=wanted.document)
-        ]
-    click.echo(printable(" ".join(lines)), err=True)
+command.add_command(purge)
+command.add_command(readmit)

@@ -34,7 +34,7 @@ def run_cells(run: runs.Run) -> list[object]:
     return [
         run.run,
         run.started,
-        run.status,
+        run.status + (f", replaced by {run.replaced_by}" if run.replaced_by else ""),
         run.documents,
         run.failures,
         run.entities,
@@ -54,7 +54,9 @@ def hit_cells(hit: hits.Hit) -> list[object]:
         elif entity.winner:
             outcome += f" to {describe_winner(entity)}"
     context = f"{hit.before[-12:]}【{entity.text}】{hit.after[:12]}"
-    found = [entity.label, entity.rule or entity.origin, entity.text, entity.value]
+    per, direction = entity.attributes.get("per"), entity.attributes.get("direction")
+    value = " ".join(filter(None, (entity.value, per and f"per {per}", direction and f"({direction})")))
+    found = [entity.label, entity.rule or entity.origin, entity.text, value]
     return [hit.run, short_name(hit.source, hit.id), _place(entity), *found, outcome, context]
 
 

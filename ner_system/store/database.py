@@ -46,7 +46,7 @@ class Database:
         """
         if self.read_only:
             raise StoreError("database.read_only", name=self.name)
-        with self._explained(), self.engine.connect() as connection:
+        with self.connect() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql(f"PRAGMA foreign_keys = {int(foreign_keys)}")
                 # A statement of many rows keeps a journal of its own, which need not touch the disk.
@@ -60,7 +60,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
         """A transaction that sees one state of the database, and blocks nobody."""
-        with self._explained(), self.engine.connect() as connection:
+        with self.connect() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("PRAGMA temp_store = FILE")  # an export may sort millions of rows
                 connection.exec_driver_sql("BEGIN")
@@ -81,9 +81,11 @@ class Database:
         return f"Database({self.name!r})"
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def connect(self) -> Iterator[sa.Connection]:
+        """A connection outside any transaction. The driver's errors become StoreErrors."""
         try:
-            yield
+            with self.engine.connect() as connection:
+                yield connection
         except sa.exc.IntegrityError:
             raise  # callers know what their constraints mean
         except (sa.exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
@@ -198,6 +200,7 @@ def _use_write_ahead_log(name: str, connection: sqlite3.Connection, record: Any)
             _refuse_foreign([table for (table,) in connection.execute(_SQLITE_TABLES)], name)
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA cache_size = -32000")
+            connection.execute("PRAGMA secure_delete = ON")  # what is deleted may be purged text
             return
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:

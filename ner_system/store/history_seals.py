@@ -16,6 +16,8 @@ import orjson
 from sqlalchemy import Connection, func, select
 
 from ner_system.store.chain import NO_RUN, extending, records
+from ner_system.store.database import querying
+from ner_system.store.status import latest_revision
 
 _DIGEST_LENGTH = 32
 _ROWS_AT_ONCE = 5000
@@ -36,7 +38,8 @@ def seal_history(connection: Connection) -> None:
 def next_seal(connection: Connection) -> dict[str, Any]:
     first = last_sealed(connection) + 1
     digests = revision_digests(connection, first)
-    return {"first": first, "digests": [digests.get(at) for at in range(first, max(digests, default=0) + 1)]}
+    latest = latest_revision(querying(connection))
+    return {"first": first, "digests": [digests.get(revision) for revision in range(first, latest + 1)]}
 
 
 def last_sealed(connection: Connection) -> int:

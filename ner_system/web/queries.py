@@ -1,17 +1,11 @@
 """The query parameters that pages and the API share."""
 
-from collections.abc import Callable
-from datetime import date
-from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from fastapi import Response
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
-from ner_system.audit.export import export_hits
-from ner_system.audit.filters import HitFilter
-from ner_system.audit.hits import count_hits, find_hits
-from ner_system.audit.runs import LARGEST_NUMBER, get_run
+from ner_system.audit.runs import LARGEST_NUMBER
 from ner_system.errors import InputError
 from ner_system.store.dictionaries.api import export_dictionary
 from ner_system.web.request_context import RequestContext, download
@@ -21,10 +15,6 @@ Mode = Literal["ordinary", "always", "never"]
 Source = Literal["seed", "user"]
 DictionaryFormat = Literal["csv", "tsv", "txt", "xlsx", "xls", "parquet"]
 Number = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
-Amount = Annotated[
-    Decimal,
-    BeforeValidator(lambda text: str(text).translate({ord(","): "", ord("万"): "E4", ord("亿"): "E8"})),
-]
 
 
 class Filters(BaseModel):
@@ -52,44 +42,6 @@ class HistoryFilters(Filters):
     author: str | None = Field(None, description="A name, or else part of one.")
 
 
-class HitFilters(Filters):
-    """The options of `nersys audit hits`."""
-
-    run: Number | None = None
-    rule: str | None = None
-    label: list[str] = Field([], description="Repeated, or joined by commas.")
-    document: str | None = Field(None, description="A source, file name, id, or the start of a SHA-256.")
-    issuer: str | None = Field(None, description="Part of the issuer's name, or its stock code.")
-    since: date | None = Field(None, description="Filed on or after this day.")
-    until: date | None = None
-    name: str | None = Field(None, description="A full name; its short names match too.")
-    min_amount: Amount | None = Field(None, description="Such as 2500000 or 250万.")
-    max_amount: Amount | None = None
-    warning: str | None = None
-    outcome: Literal["won", "lost"] | None = None
-    superseded: bool = False
-    mask: bool = Field(False, description="Hide identity and phone numbers.")
-
-    def wanted(self, visit: RequestContext) -> HitFilter:
-        """A mistyped run or label is an error, not "no hits"."""
-        database = visit.database
-        if self.run is not None:
-            get_run(database, self.run)
-        labels = label_names(
-            self.label, visit, lambda label: count_hits(database, HitFilter(labels=(label,))) > 0
-        )
-        fields = self.model_dump(include=set(HitFilters.model_fields) - {"label", "mask"})
-        return HitFilter(labels=tuple(labels), **fields)
-
-
-class HitExport(HitFilters):
-    format: Literal["csv", "xlsx", "jsonl"] = "csv"
-
-    def file(self, visit: RequestContext) -> Response:
-        hits = find_hits(visit.database, self.wanted(visit), mask=self.mask)
-        return download(f"hits.{self.format}", lambda stream: export_hits(stream, hits, self.format))
-
-
 class DictionaryExport(Filters):
     format: DictionaryFormat = "csv"
     source: Source | None = None
@@ -103,14 +55,12 @@ class DictionaryExport(Filters):
         )
 
 
-def label_names(
-    given: list[str], visit: RequestContext, also: Callable[[str], bool] = lambda label: False
-) -> list[str]:
-    """The labels meant by `A,b`. `also` accepts one that this server's rules and model do not give."""
+def label_names(given: list[str], visit: RequestContext) -> list[str]:
+    """The labels meant by `A,b`."""
     known = {label.casefold(): label for label in visit.service.abilities.labels}
     names = [name for each in given for name in each.replace("，", ",").replace(",", " ").split()]
     for name in names:
-        if name.casefold() not in known and not also(name):
+        if name.casefold() not in known:
             choices = ", ".join(known.values())
             raise InputError(f"There is no label {name[:50]!r}. Choose from {choices}.", "invalid_request")
     return [known.get(name.casefold(), name) for name in names]

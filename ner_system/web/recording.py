@@ -4,7 +4,7 @@ import threading
 
 from ner_system.audit.encoding import to_json
 from ner_system.audit.provenance import Provenance
-from ner_system.audit.recorder import Recorder
+from ner_system.audit.recorder import Miss, Recorder
 from ner_system.errors import NersysError
 from ner_system.store.database import Database
 from ner_system.web.jobs import Outcome
@@ -23,8 +23,11 @@ class ServerRecorder:
         """Of the latest runs. A slow job may end after a later one has started the next run."""
         return [recorder.versions for recorder in self._recorders[-4:]]
 
-    def record(self, outcome: Outcome) -> int:
-        """Returns the record's number."""
+    def record(self, outcome: Outcome, sent_by: str | None = None) -> int | None:
+        """Returns the record's number, or None if the document was purged and may not be recorded again.
+
+        The same document under another name supersedes the first. Each sender gets a receipt.
+        """
         pack = outcome.pack
         assert pack
         with self._lock:
@@ -36,11 +39,15 @@ class ServerRecorder:
             if recorder is not self._current:
                 self._current.close()
                 self._current = recorder
-            return recorder.write([(to_json([pack.source, pack.id, pack.sha256]), pack)])[0]
+            refused = []
+            recorder.on_purged = lambda key, message: refused.append(key)
+            [number] = recorder.write([(to_json([pack.id, pack.sha256]), pack)], sent_by=sent_by)
+            return None if refused else number
 
-    def record_failure(self, source: str, error: NersysError) -> None:
+    def record_failure(self, source: str, error: NersysError, sent_by: str | None = None) -> None:
+        failure = Miss(source, error.code, str(error).removeprefix(f"{source}: "))
         with self._lock:
-            self._current.record_failure(source, error.code, str(error).removeprefix(f"{source}: "))
+            self._current.write([(to_json([source]), failure)], sent_by=sent_by)
 
     def close(self) -> None:
         with self._lock:

@@ -57,8 +57,13 @@ class Service:
     def run(self, job: Callable[..., T], *arguments: Any, size: int = 0) -> T:
         return self._jobs.run(job, *arguments, revision=self.revision(), size=size)
 
-    def extract(self, given: Document | jobs.Upload, shape: Callable[..., T]) -> tuple[T, int | None]:
-        """Returns `shape(trace)`, and the number of its audit record if the server records."""
+    def extract(
+        self, given: Document | jobs.Upload, shape: Callable[..., T], sent_by: str | None = None
+    ) -> tuple[T, int | None]:
+        """Returns `shape(trace)`, and the number of its audit record if the server records.
+
+        `sent_by` is the account that sent the document.
+        """
         recorder = self._recorder
         size = len(given.text if isinstance(given, Document) else given.data)
         try:
@@ -66,6 +71,6 @@ class Service:
         except NersysError as error:
             if recorder and error.code != "busy":
                 source = given.source if isinstance(given, Document) else given.name
-                recorder.record_failure(source or "-", error)
+                recorder.record_failure(source or "-", error, sent_by)
             raise
-        return outcome.result, recorder.record(outcome) if recorder else None
+        return outcome.result, recorder.record(outcome, sent_by) if recorder else None

@@ -5,6 +5,7 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
 from ner_system.lexicon.entries import DICTIONARIES
 from ner_system.resolver import REASONS
@@ -24,6 +25,11 @@ def figure(number: int | str) -> str:
         return str(number)
 
 
+def moment(utc: str) -> Markup:
+    """`times.js` rewrites it in the viewer's zone."""
+    return Markup('<time datetime="{}">{} UTC</time>').format(utc, utc[:16].replace("T", " "))
+
+
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("ner_system.web"),
     autoescape=True,
@@ -33,7 +39,7 @@ TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     finalize=lambda value: "" if value is None else value,
 )
-TEMPLATES.filters.update(figure=figure, moment=lambda utc: f"{utc[:16].replace('T', ' ')} UTC")
+TEMPLATES.filters.update(figure=figure, moment=moment)
 TEMPLATES.globals.update(
     DICTIONARIES=DICTIONARIES, MODES=MODES, KINDS=KINDS, REASONS=REASONS, VERSION=VERSION
 )

@@ -58,7 +58,15 @@ def contract():
         hit(text, "砚泊股份", "COMPANY", YANBO),
         buyer,
         hit(text, "三六五号", "QUANTITY", "365 号", ["quantity.unit"], lost_to=buyer, amount="365"),
-        hit(text, "250万元", "MONEY", "2500000 CNY", ["money.unit", "money.table"], amount="2500000"),
+        hit(
+            text,
+            "250万元",
+            "MONEY",
+            "2500000 CNY",
+            ["money.unit", "money.table"],
+            amount="2500000",
+            currency="CNY",
+        ),
         hit(text, "13800138000", "PHONE", rules=["phone.mobile"]),
     ]
     return extraction(
@@ -71,8 +79,8 @@ def loss():
     code = hit(text, "91310000MA00000000", "CREDIT_CODE", rules=["code.credit"])
     hits = [
         hit(text, "澄禾农业", "COMPANY", confidence=0.6),
-        hit(text, "-912.6万元", "MONEY", "-9126000 CNY", ["money.unit"], amount="-9126000"),
-        hit(text, "8元", "MONEY", "8 CNY", ["money.unit"], amount="8"),
+        hit(text, "-912.6万元", "MONEY", "-9126000 CNY", ["money.unit"], amount="-9126000", currency="CNY"),
+        hit(text, "8元", "MONEY", "8 CNY", ["money.unit"], amount="8", currency="CNY"),
         code,
     ]
     warnings = [Notice("check_digit", "Wrong check digit.", code.start, code.end)]

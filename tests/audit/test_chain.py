@@ -152,13 +152,13 @@ def test_purge_wipes_the_database_file(database, record, made):
     record(made.contract())
     correct(database, key_of(text), 0, Record(text, []), (0, 4), "COMPANY", source=None, author="li")
     assert is_on_disk()
-    purge(database, find_copies(database, "contract.txt"))
+    purge(database, find_copies(database, "in/contract.txt"))
     assert not is_on_disk()
 
 
 def test_purge_takes_every_copy_and_leaves_the_chain_sound(trail):
     head = verify(trail).head
-    copies = find_copies(trail, "all.jsonl")
+    copies = find_copies(trail, "in/all.jsonl")
     assert [copy.record for copy in copies] == [3, 6]
     purge(trail, copies, "审计员", "order 17")
     result = verify(trail, head)
@@ -167,5 +167,4 @@ def test_purge_takes_every_copy_and_leaves_the_chain_sound(trail):
     assert get_run(trail, 2).status == "finished"
     with pytest.raises(StoreError, match="were purged"):
         get_document(trail, 3)
-    with pytest.raises(StoreError, match="purged already"):
-        find_copies(trail, "all.jsonl")
+    assert [copy.stored for copy in find_copies(trail, "in/all.jsonl")] == [False, False]

@@ -106,7 +106,7 @@ def test_verify_prints_the_head_and_names_the_first_bad_record(audit, trail, ung
 
 def test_a_purge_is_itself_on_record(audit, record, made):
     record(made.contract(), made.extraction("别的", "out/contract.txt", []))
-    assert "2 different documents" in audit("purge", "contract.txt", status=1).stderr
+    assert "out/contract.txt" in audit("purge", "contract.txt", status=1).stderr
     audit("purge", "in/contract.txt", "--by", "审计员", "--reason", "order 17")
     result = audit("hits", "--document", "in/contract.txt")
     assert (result.stdout, "by 审计员: order 17" in result.stderr) == ("", True)
@@ -131,8 +131,9 @@ def test_filters_use_an_index(trail):
         HitFilter(warning="check_digit"),
         HitFilter(outcome="lost"),
     ):
-        query = matching_query(wanted).compile(trail.engine, compile_kwargs={"literal_binds": True})
         with trail.read() as connection:
+            query = matching_query(connection, wanted)
+            query = query.compile(trail.engine, compile_kwargs={"literal_binds": True})
             if not sqlite:  # it would rightly read so small a table whole
                 connection.execute(sa.text("SET LOCAL enable_seqscan = off"))
             plan = connection.exec_driver_sql(f"EXPLAIN {'QUERY PLAN ' * sqlite}{query}").all()
@@ -159,4 +160,4 @@ def test_a_copy_in_a_read_only_folder_can_be_audited(audit, trail, tmp_path, mon
     monkeypatch.setattr("os.access", lambda path, mode, **options: mode != os.W_OK)
     assert "7 records" in audit("verify").stdout
     assert not list(tmp_path.glob("*-wal"))
-    assert "readonly" in audit("purge", "contract.txt", status=1).stderr
+    assert "readonly" in audit("purge", "in/contract.txt", status=1).stderr

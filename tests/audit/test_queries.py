@@ -41,11 +41,12 @@ def test_each_filter(trail, made):
     assert texts(trail, warning="check") == []
     for name in ("in/all.jsonl", "all.jsonl", "7", made.loss().sha256[:8].upper()):
         assert texts(trail, document=name, run=1) == loss
-    assert texts(trail, document="ll.jsonl") == texts(trail, document="ALL.jsonl") == []
+    assert texts(trail, document="ll.json") == texts(trail, document="ALL.jsonl") == loss
+    assert texts(trail, document="a%l") == []
     assert texts(trail, issuer="澄禾", run=1) == texts(trail, until=date(2023, 12, 31), run=1) == loss
     assert len(texts(trail, issuer="600001")) == len(texts(trail, since=date(2024, 3, 5))) == 6
     assert texts(trail, issuer="%") == texts(trail, run=10**30) == []
-    assert texts(trail, min_amount=Decimal(8), run=1) == ["250万元", "8元"]
+    assert texts(trail, min_amount=Decimal(9), run=1) == ["250万元", "-912.6万元"]
     assert texts(trail, max_amount=Decimal(0), run=1) == ["-912.6万元"]
     assert texts(trail, min_amount=Decimal(8), labels=("QUANTITY",)) == ["三六五号"]
 

@@ -43,7 +43,9 @@ def paste(page, text):
 
 def download(page, link):
     with page.expect_download() as started:
-        page.get_by_role("link", name=link, exact=True).click()
+        page.get_by_role("link", name=link, exact=True).or_(
+            page.get_by_role("button", name=link, exact=True)
+        ).click()
     return started.value.path()
 
 

@@ -51,7 +51,7 @@ def _extract(visit: RequestContext, given: Document | jobs.Upload, options: Opti
     shape = partial(
         jobs.as_json, labels=labels, mask=options.mask, text=options.text, rejected=options.rejected
     )
-    line, record = visit.service.extract(given, shape)
+    line, record = visit.service.extract(given, shape, visit.name if visit.service.needs_account() else None)
     return Response(
         line, headers={"Nersys-Record": str(record)} if record else {}, media_type="application/json"
     )

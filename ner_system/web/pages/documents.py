@@ -73,7 +73,8 @@ def close(visit: Visiting, key: str) -> Response:
 
 
 def _open(visit: RequestContext, given: Document | jobs.Upload, key: str | None = None) -> str:
-    opened, _ = visit.service.extract(given, jobs.as_opened)
+    is_sent = key is None and visit.service.needs_account()  # with a key, it is only extracted again
+    opened, _ = visit.service.extract(given, jobs.as_opened, visit.name if is_sent else None)
     return visit.service.documents.put(visit.name, opened, len(opened.extraction.text), key)
 
 
