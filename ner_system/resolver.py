@@ -150,7 +150,8 @@ def _admit_mentions(
     winners: list[Candidate], mentions: list[Candidate], text: str
 ) -> tuple[list[Candidate], list[tuple[Candidate, str]]]:
     """The mentions that may compete, and the candidates that may not, each with its reason."""
-    admitted, repeats = [], []
+    admitted: list[Candidate] = []
+    repeats: list[Candidate] = []
     refused: list[tuple[Candidate, str]] = []
     proposed = {(each.start, each.end) for each in mentions}
     for mention in mentions:
@@ -238,7 +239,8 @@ def _admit(
 def _set_row_numbers_aside(candidates: list[Candidate], text: str) -> tuple[list[Candidate], list[Candidate]]:
     """In a row that lost its layout, 2周砚 is no fortnight and 5天津港 no five days: a name has the unit."""
     name_ends = {each.start: each.end for each in candidates if (each.confidence or 0) > _LIKELY}
-    kept, numbers = [], []
+    kept: list[Candidate] = []
+    numbers: list[Candidate] = []
     for each in candidates:
         digits = each.label in ("QUANTITY", "MONEY") and _ROW_NUMBER.match(text, each.start, each.end)
         is_number = digits and digits.end() < each.end < name_ends.get(digits.end(), 0)
