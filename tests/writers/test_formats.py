@@ -2,7 +2,6 @@ import codecs
 import csv
 import io
 import json
-import re
 import subprocess
 import sys
 from decimal import Decimal
@@ -14,6 +13,7 @@ import pytest
 
 import ner_system
 from ner_system.document import Document
+from ner_system.resolver import REASONS
 from ner_system.writers import FORMATS, rows, sheets, write
 from ner_system.writers.jsonl import json_line
 
@@ -138,12 +138,6 @@ def test_a_closed_pipe_ends_quietly(pipeline, tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-def test_every_column_and_code_is_documented():
-    root = Path(__file__).parents[2]
-    page = (root / "docs/output.md").read_text(encoding="utf-8")
-    source = "".join(path.read_text(encoding="utf-8") for path in (root / "ner_system/readers").rglob("*.py"))
-    codes = re.findall(r'Notice\(\s*"(\w+)"', source) + re.findall(
-        r'InputError\(.*?"([a-z_]+)",?\s*\)', source, re.S
-    )
-    assert len(codes) > 20
-    assert {name for name in (*rows.REJECTED_COLUMNS, *codes) if f"`{name}`" not in page} == set()
+def test_every_column_and_reason_is_documented():
+    page = (Path(__file__).parents[2] / "docs/output.md").read_text(encoding="utf-8")
+    assert {name for name in (*rows.REJECTED_COLUMNS, *REASONS) if f"`{name}`" not in page} == set()
