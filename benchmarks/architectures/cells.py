@@ -10,7 +10,7 @@ from ner_system.evaluation.corpora import read_corpus
 from ner_system.evaluation.corpora.records import Corpus
 from ner_system.lexicon.seeds import read_seeds, seed_version
 from ner_system.lexicon.snapshot import Lexicon
-from recipe.split import split_disclosure
+from recipe.split import split_corpus
 
 Changes = dict[str, Any]
 
@@ -18,7 +18,7 @@ Changes = dict[str, Any]
 class System(NamedTuple):
     arch: str
     cost: float  # of a training step, in steps of `char`
-    published: tuple[float, float] | None = None  # test F1 on resume and weibo
+    published: tuple[float, ...] = ()  # test F1 on resume and weibo
     changes: tuple[tuple[str, Any], ...] = ()
 
     @property
@@ -39,10 +39,15 @@ SYSTEMS = {
     "lattice": System("lattice", 3.5, (94.46, 58.79)),
     "lr-cnn": System("lr-cnn", 1.6, (95.11, 59.92)),
     "lgn": System("lgn", 3, (95.37, 60.21)),
+    "tener": System("tener", 1.5, (95.00,)),
+    "flat": System("flat", 2, (95.45, 60.32)),
     "bert": System("bert", 4, (95.68, 63.80)),
     "knowledge": System("knowledge", 5),
 }
-PAPER_SYSTEMS = ("multi-feature", "char", "word", "default")
+# On the corpus's own words, which only pd1998 has.
+CORPUS_WORDS = "multi-feature-corpus-words"
+ALL_SYSTEMS = SYSTEMS | {CORPUS_WORDS: SYSTEMS["multi-feature"]}
+PAPER_SYSTEMS = ("multi-feature", CORPUS_WORDS, "char", "word", "default")
 
 
 class Schedule(NamedTuple):
@@ -97,10 +102,10 @@ class Cell(NamedTuple):
         """In steps of `char`. A GPU takes a large batch in the time of a small one, so only steps count."""
         changes = self.changes()
         steps = SCHEDULES[self.corpus].characters / changes["batch_characters"] * changes["epochs"]
-        return steps * SYSTEMS[self.system].cost * changes.get("layers", 1)
+        return steps * ALL_SYSTEMS[self.system].cost * changes.get("layers", 1)
 
     def changes(self) -> Changes:
-        system, schedule = SYSTEMS[self.system], SCHEDULES[self.corpus]
+        system, schedule = ALL_SYSTEMS[self.system], SCHEDULES[self.corpus]
         epochs = schedule.encoder_epochs if system.has_encoder else schedule.epochs
         # The learning rate falls to the last epoch, so stopping early would only lose.
         changes = {"epochs": epochs, "patience": epochs, "batch_characters": schedule.batch_characters}
@@ -128,7 +133,7 @@ class Inputs:
         folder = self.data / "corpora" / corpus
         dev = read_corpus(folder / "dev.jsonl.gz")
         if corpus == "disclosure":
-            return *split_disclosure(self.data), dev
+            return *split_corpus(self.data, corpus), dev
         return read_corpus(folder / "train.jsonl.gz"), dev, read_corpus(folder / "test.jsonl.gz")
 
     def changes(self, system: System) -> Changes:

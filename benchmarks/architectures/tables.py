@@ -19,7 +19,7 @@ def _comparison(results: Path) -> str:
         resume, weibo, disclosure, speed = (
             load_result(results, f"{name}.{part}") for part in ("resume", "weibo", "disclosure", "speed")
         )
-        published = [f"{figure:.2f}" for figure in system.published or ()] or ["", ""]
+        published = [f"{figure:.2f}" for figure in system.published] + ["", ""]
         scores = [
             _show(resume, "f1"),
             published[0],

@@ -10,12 +10,14 @@ from unittest.mock import patch
 
 import torch
 
-from benchmarks.architectures.cells import SYSTEMS, Cell, Changes, Inputs, seed_lexicon
+from benchmarks.architectures.cells import ALL_SYSTEMS, CORPUS_WORDS, Cell, Changes, Inputs, seed_lexicon
+from benchmarks.architectures.corpus_words import corpus_segmenter
 from ner_system.evaluation.runner import evaluate, model_only
 from ner_system.evaluation.scoring import Scores
 from ner_system.model.folder import Manifest
 from ner_system.model.tagger import Tagger
 from ner_system.model_loading import load_tagger
+from ner_system.text.words import segment
 from ner_system.training.job import Job, train
 from ner_system.training.torch_scorer import TorchScorer
 from ner_system.training.trainer import Trainer
@@ -40,9 +42,10 @@ def train_cell(
     cell: Cell, inputs: Inputs, changes: Changes, device: str, deadline: float | None
 ) -> dict[str, Any]:
     torch.set_num_threads(1)
-    system, (training, dev, test) = SYSTEMS[cell.system], inputs.splits(cell.corpus)
+    system, (training, dev, test) = ALL_SYSTEMS[cell.system], inputs.splits(cell.corpus)
     changes = cell.changes() | changes
-    with tempfile.TemporaryDirectory() as name:
+    segmenter = corpus_segmenter(inputs.data) if cell.system == CORPUS_WORDS else segment
+    with tempfile.TemporaryDirectory() as name, patch("ner_system.lexicon.lookup.segment", segmenter):
         folder = Path(name)
         job = Job([training], folder, seed_lexicon(), dev, system.arch, changes | inputs.changes(system))
         job = replace(job, vectors=Vectors(inputs.vectors), device=device, checkpoints=False)
