@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ner_system.lexicon.snapshot import BIT_OF, CLEAR
 from ner_system.masking import mask
 from ner_system.pipeline import Trace
 from ner_system.text.characters import code_points, from_code_points
+from ner_system.text.sentences import Span
 
 ROUTES = {
     Route.DICTIONARY: "every word is an unambiguous Case A hit, so the model is skipped",
@@ -22,6 +24,7 @@ ROUTES = {
     Route.CUE: "a cue announces a name",
     Route.NO_SHORTCUT: "the shortcut is off",
 }
+GATED = "the model's gate saw no sign of a name, so the network didn't read this"
 
 
 def masked(trace: Trace) -> Trace:
@@ -35,7 +38,7 @@ def masked(trace: Trace) -> Trace:
 
 def explain(trace: Trace) -> Iterator[dict[str, Any]]:
     """Offsets are the original's. A candidate belongs to the sentence in which it starts."""
-    extraction, lookup, sentences, routes = trace
+    extraction, lookup, sentences, routes, stretches = trace
     folded, edges, bits = lookup.folded, lookup.edges.tolist(), lookup.word_bits.tolist()
     spans = [folded.span(*sentence) for sentence in sentences]
     decided: list[dict[str, list[dict[str, Any]]]] = [{"entities": [], "rejected": []} for _ in spans]
@@ -54,8 +57,23 @@ def explain(trace: Trace) -> Iterator[dict[str, Any]]:
             "words": [_word(lookup.words[at], bits[at]) for at in range(first, last)],
             "route": "model" if route else "dictionary",
             "why": ROUTES[Route(route)],
+            "skipped": [
+                {
+                    "start": a,
+                    "end": b,
+                    "text": extraction.text[a:b],
+                    "why": GATED if route else ROUTES[Route(route)],
+                }
+                for a, b in starmap(folded.span, _unread(sentence, stretches))
+            ],
             **decisions,
         }
+
+
+def _unread(sentence: Span, stretches: list[Span]) -> list[Span]:
+    first, last = (bisect_left(stretches, edge, key=itemgetter(0)) for edge in sentence)
+    cuts = [sentence[0], *chain.from_iterable(stretches[first:last]), sentence[1]]
+    return [(start, end) for start, end in zip(cuts[::2], cuts[1::2], strict=True) if start < end]
 
 
 def _word(word: str, bits: int) -> dict[str, Any]:

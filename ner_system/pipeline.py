@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple, Self
 
-from ner_system.document import MAX_CHARACTERS, Document
+from ner_system.document import MAX_CHARACTERS, Document, Notice
 from ner_system.enrichment.details import add_details
 from ner_system.enrichment.filing import describe_filing
 from ner_system.entities import LABELS, NAME_LABELS, Extraction
@@ -35,6 +36,7 @@ class Trace(NamedTuple):
     lookup: Lookup
     sentences: list[Span]
     routes: list[int]
+    stretches: list[Span]  # the text that the network read
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,13 +98,14 @@ class Pipeline:
         # The dictionaries' marks say where our own labels can't be. They know nothing of a user's labels.
         if self.shortcut and set(self.tagger.labels) <= set(NAME_LABELS):
             routes = route(lookup, bounds)
+            names, stretches = self.tagger.tag_gated(lookup, list(compress(sentences, routes)))
         else:
             routes = [Route.NO_SHORTCUT] * len(sentences)
+            names, stretches = self.tagger.tag(lookup, sentences), sentences
 
-        candidates = self.rules.find(document, folded, tables)
-        candidates += self.tagger.tag(
-            lookup, [span for span, way in zip(sentences, routes, strict=True) if way]
-        )
+        rule_warnings: list[Notice] = []
+        candidates = self.rules.find(document, folded, tables, rule_warnings)
+        candidates += names
         candidates += propose(lookup, self.lexicon)
         resolution = resolve(candidates, folded.text, self.min_confidence)
         if mentions := find_aliases(lookup, self.lexicon, resolution.winners):
@@ -113,9 +116,9 @@ class Pipeline:
         builder = ResultBuilder(document, folded)
         entities = builder.entities(winners)
         filing = describe_filing(folded, tables, winners)
-        warnings = document.warnings + tables.warnings + builder.warnings(winners, entities)
+        warnings = document.warnings + tables.warnings + rule_warnings + builder.warnings(winners, entities)
         extraction = Extraction(document, self.versions, filing, warnings, entities, builder.rejected(losses))
-        return Trace(extraction, lookup, sentences, routes)
+        return Trace(extraction, lookup, sentences, routes, stretches)
 
 
 def _only_document(path: str, encoding: str | None) -> Document:

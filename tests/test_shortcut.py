@@ -61,7 +61,9 @@ def test_only_a_sentence_of_clear_words_without_a_cue_is_skipped(text, way):
 
 
 def test_a_skipped_sentence_keeps_its_entries_and_figures(pipeline):
-    extraction, _, _, routes = pipeline.with_lexicon(LEXICON).trace(Document("公司收到证监会通知，300万元。"))
+    extraction, _, _, routes, _ = pipeline.with_lexicon(LEXICON).trace(
+        Document("公司收到证监会通知，300万元。")
+    )
     assert routes == [Route.DICTIONARY]
     assert [(each.text, each.origin, each.confidence) for each in extraction.entities] == [
         ("证监会", "dictionary", None),

@@ -8,6 +8,7 @@ import click
 
 from ner_system.cli.options import CORPUS, map_option, pipeline_options
 from ner_system.errors import InputError
+from ner_system.messages import Message
 from ner_system.writers.table import align
 
 if TYPE_CHECKING:
@@ -91,11 +92,11 @@ def _scored_labels(
         return chosen
     foreign = [label for label in present if label not in givable]
     if foreign == present:
-        theirs, ours = ", ".join(present) or "no labels", ", ".join(dict.fromkeys(givable))
-        raise InputError(
-            f"{path} has {theirs}, and we give {ours}. Match them with --map, such as --map PER=PERSON.",
-            "bad_corpus",
+        theirs, ours = (
+            ", ".join(present) or Message("bad_corpus.no_labels"),
+            ", ".join(dict.fromkeys(givable)),
         )
+        raise InputError("bad_corpus.other_labels", path=str(path), theirs=theirs, ours=ours)
     if foreign:
         fate = "The model cannot give these, so they are not scored" if model_only else "Never found"
         click.echo(f"{fate}: {', '.join(foreign)}. See --map and --labels.", err=True)

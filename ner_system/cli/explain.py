@@ -55,6 +55,8 @@ def _lines(number: int, sentence: dict[str, Any]) -> Iterator[str]:
     yield f"\n{heading} {printable(sentence['text'])}"
     yield "  words     " + printable(" ".join(map(_word, sentence["words"])))
     yield f"  route     {sentence['route']}: {sentence['why']}"
+    for each in sentence["skipped"] if sentence["route"] == "model" else ():
+        yield f"  skipped   {printable(each['text'])} [{each['start']}:{each['end']}]: {each['why']}"
     for each in sorted(sentence["entities"] + sentence["rejected"], key=lambda each: each["start"]):
         if "reason" in each:
             yield click.style("  rejected  ", fg="red") + _span(each) + _value(each)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ner_system.cli.options import CORPUS, FOLDER, all_pairs, db_option, map_option
+from ner_system.cli.options import CORPUS, FOLDER, all_pairs, db_option, force_option, map_option
 from ner_system.errors import missing_extra
 from ner_system.locations import SHIPPED_MODEL
 from ner_system.training.networks import ARCHITECTURES
@@ -31,6 +31,7 @@ from ner_system.training.networks import ARCHITECTURES
 )
 @click.option("--seed", type=click.IntRange(0, 2**32), default=1, show_default=True)
 @click.option("--cpu", is_flag=True, help="Leave the GPU alone, if there is one.")
+@force_option
 @db_option
 def command(
     corpora: tuple[Path, ...],
@@ -45,6 +46,7 @@ def command(
     changes: dict[str, str],
     seed: int,
     cpu: bool,
+    force: bool,
     db: str | None,
 ) -> None:
     """Train a model on labelled text.
@@ -64,11 +66,12 @@ def command(
     from ner_system.store.dictionaries.snapshot import load_lexicon
 
     try:
-        from ner_system.training.job import Job, train
+        from ner_system.training.job import Job, model_output, train
         from ner_system.training.vectors import Vectors
     except ModuleNotFoundError as error:
         raise missing_extra("train", "Training") from error
 
+    output = model_output(out, [*corpora, dev, start_from, vectors], force, db)
     job = Job(
         [read_corpus(path, renames) for path in corpora],
         out,
@@ -82,5 +85,5 @@ def command(
         device="cpu" if cpu else None,
     )
     report = partial(click.echo, err=True)
-    train(job, report)
+    train(job, report, output)
     report(f"Wrote {out}. Use it with: nersys extract FILE --model {out}")

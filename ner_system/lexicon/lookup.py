@@ -10,6 +10,7 @@ from ner_system.entities import Candidate, Rank
 from ner_system.evidence import DictionaryEvidence, Evidence, TextEvidence
 from ner_system.lexicon.entries import LABEL_OF, Entry
 from ner_system.lexicon.markets import MarketFinder
+from ner_system.lexicon.matching import find_names
 from ner_system.lexicon.snapshot import CLEAR, DICTIONARY_BITS, Lexicon
 from ner_system.text.folding import Folded
 from ner_system.text.words import segment
@@ -33,11 +34,9 @@ def read(folded: Folded, lexicon: Lexicon) -> Lookup:
     words, edges = segment(folded.text)
     word_bits = np.frombuffer(bytes(map(lexicon.bits.get, words, repeat(0))), np.uint8)
     lengths = edges[1:] - edges[:-1]
-    word_at = np.repeat(np.arange(len(words)), lengths)
-    found = lexicon.automaton.iter(folded.text) if lexicon.names else ()
-    rows = [(last + 1 - len(key), last + 1, lexicon.bits.get(key, 0), 0) for last, key in found]
-    matches = np.array(rows, np.int64).reshape(-1, 4)
-    if rows:
+    word_at = np.arange(len(words)).repeat(lengths)
+    matches = find_names(folded, lexicon)
+    if len(matches):
         starts, ends, bits, _ = matches.T
         first, last = word_at[starts], word_at[ends - 1]
         long = ends - starts >= _LONG_NAME

@@ -18,7 +18,7 @@ WORD_DICTIONARIES = 0  # 6 bits: its word's multi-hot vector
 WORD_START, WORD_END = 6, 7
 AFTER_SPACE, AFTER_WRAP = 8, 9
 MATCH_START, MATCH_INSIDE, MATCH_END = 10, 15, 20  # 5 bits each: the name dictionaries that match there
-FLAG_COUNT = 32
+USED_FLAGS, FLAG_COUNT = 25, 32
 NAME_DICTIONARY_FLAGS = (DICTIONARY_BITS - 1) | (0x7FFF << MATCH_START)
 
 _GAP_FLAGS = np.zeros(4, np.uint32)

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from ner_system.errors import ModelError
+from ner_system.model import seen, vocabulary
 from ner_system.model.features import FEATURES_VERSION
 from ner_system.text.folding import FOLDING_VERSION
 
-FORMAT = 1
+FORMAT = 2  # format 1 had no gate
 MANIFEST, ONNX_FILE, WEIGHTS_FILE = "model.json", "network.onnx", "weights.safetensors"
+GATE_FILE, ASSETS_FILE = "gate.onnx", "assets.json"
+FILES = (MANIFEST, ONNX_FILE, WEIGHTS_FILE, GATE_FILE, ASSETS_FILE, vocabulary.FILE, seen.FILE)
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Manifest:
     last: list[float]
     least_probability: float = 0.35  # a span below this is not proposed
     training: dict[str, Any] = field(default_factory=dict)
+    gate: dict[str, Any] | None = None  # the settings of the gate, if the folder has one
     format: int = FORMAT
     folding: int = FOLDING_VERSION
     features: int = FEATURES_VERSION
@@ -34,9 +38,7 @@ class Manifest:
     @classmethod
     def load(cls, folder: Path) -> Self:
         if not (folder / MANIFEST).is_file():
-            raise ModelError(
-                f"{folder} is no model folder: it has no {MANIFEST}. `nersys train --out DIR` writes one."
-            )
+            raise ModelError("bad_model.no_manifest", folder=str(folder), file=MANIFEST)
         try:
             fields = json.loads((folder / MANIFEST).read_bytes())
             for name, known in (
@@ -44,14 +46,13 @@ class Manifest:
                 ("folding", FOLDING_VERSION),
                 ("features", FEATURES_VERSION),
             ):
-                if fields[name] != known:
+                if not 1 <= fields[name] <= known:
                     raise ModelError(
-                        f"{folder} has {name} version {fields[name]}, and this release reads {known}."
-                        " Upgrade nersys."
+                        "bad_model.newer", folder=str(folder), part=name, version=fields[name], known=known
                     )
             return cls(**fields)
         except (ValueError, KeyError, TypeError) as error:
-            raise ModelError(f"{folder / MANIFEST} is damaged: {error!r}") from error
+            raise ModelError("bad_model.damaged", path=str(folder / MANIFEST), reason=repr(error)) from error
 
     def save(self, folder: Path) -> None:
         (folder / MANIFEST).write_bytes(json.dumps(asdict(self), ensure_ascii=False).encode())

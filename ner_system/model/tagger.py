@@ -1,11 +1,13 @@
 """Finds names in sentences with a trained network."""
 
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,12 @@ from ner_system.model.decoding import Decoder
 from ner_system.model.features import Sample, character_flags, cut_samples, ranges
 from ner_system.model.folder import Manifest
 from ner_system.text.sentences import Span, Window, join_sentences, windows
+
+if TYPE_CHECKING:
+    from ner_system.model.gate import Gate
+
+Found = tuple[int, int, int, float]  # start, end, the label's index, probability
+Placed = TypeVar("Placed", Found, Span)
 
 # Sentences are scored and decoded in groups of about this many characters, which bounds memory.
 _GROUP = 50_000
@@ -32,57 +40,102 @@ class Scorer(Protocol):
         """Scores by sample, position and tag. A position is a character, or a word for a word tagger."""
 
 
+class Tagged(NamedTuple):
+    candidates: list[Candidate]
+    stretches: list[Span]  # the text that the network read, in order
+
+
 class Tagger:
-    def __init__(self, manifest: Manifest, scorer: Scorer, folder: Path, version: str) -> None:
-        self.manifest, self.folder, self.version = manifest, folder, version
+    def __init__(
+        self, manifest: Manifest, scorer: Scorer, folder: Path, version: str, gate: "Gate | None" = None
+    ) -> None:
+        self.manifest, self.folder, self.version, self.gate = manifest, folder, version, gate
         self.labels = tuple(manifest.labels)
+        self.decoder = Decoder(manifest.transitions, manifest.first, manifest.last)
         self._scorer = scorer
-        self._decoder = Decoder(manifest.transitions, manifest.first, manifest.last)
 
     def tag(self, lookup: Lookup, sentences: list[Span]) -> list[Candidate]:
+        """Reads each sentence whole."""
         if not sentences:
             return []
         if self.manifest.joins_sentences:
             sentences = join_sentences(sentences, self.manifest.window)
-        flags, edges = character_flags(lookup), lookup.edges.tolist()
-        found: list[Candidate] = []
-        for group in _groups([(start, end) for start, end in sentences if end - start <= _GROUP]):
-            found += self._tag_group(lookup, flags, edges, group)
-        for start, end in ((start, end) for start, end in sentences if end - start > _GROUP):
-            for part in windows(start, end, edges, _GROUP, _GROUP_MARGIN):
-                inside = self._tag_group(lookup, flags, edges, [(part.start, part.end)])
-                found += (each for each in inside if part.keep_start <= each.start < part.keep_end)
-        return found
+        return self._candidates(lookup, self._find(lookup, character_flags(lookup), sentences))
 
-    def _tag_group(
-        self, lookup: Lookup, flags: NDArray[np.uint32], edges: list[int], sentences: list[Span]
-    ) -> Iterator[Candidate]:
-        limit, by_word = self.manifest.window, self.manifest.tags_words
-        parts = [part for start, end in sentences for part in windows(start, end, edges, limit)]
-        samples = cut_samples(lookup, flags, edges, parts)
-        bounds = np.array(sentences)
-        if by_word:
-            bounds = lookup.edges.searchsorted(bounds)
-            parts = [Window(*(bisect_left(edges, offset) for offset in part)) for part in parts]
-        lengths = bounds[:, 1] - bounds[:, 0]
-        # The windows' kept scores are stitched before decoding, so a window's edge cuts no entity.
-        spans = self._decoder.decode(self._stitched_scores(samples, parts), lengths)
-        positions = ranges(bounds[:, 0], lengths)
-        starts, ends = positions[spans.starts], positions[spans.ends - 1] + 1
-        if by_word:
-            starts, ends = lookup.edges[starts], lookup.edges[ends]
-        text = lookup.folded.text
-        columns = (starts, ends, spans.labels, spans.probabilities.round(4))
-        for start, end, label, probability in zip(*(column.tolist() for column in columns), strict=True):
+    def tag_gated(self, lookup: Lookup, sentences: list[Span]) -> Tagged:
+        """Reads the stretches that the gate lets through, and the whole sentence where those leave doubt."""
+        if not self.gate or not sentences:
+            return Tagged(self.tag(lookup, sentences), sentences)
+        flags = character_flags(lookup)
+        stretches = list(map(_as_span, self.gate.stretches(lookup, flags, np.array(sentences)).tolist()))
+        found = self._find(lookup, flags, stretches)
+        if again := _sentences_in_doubt(found, stretches, sentences, self.gate.settings.sure):
+            found = sorted(_outside(found, again) + self._find(lookup, flags, again))
+            stretches = sorted(_outside(stretches, again) + again)
+        return Tagged(self._candidates(lookup, found), stretches)
+
+    def _candidates(self, lookup: Lookup, found: list[Found]) -> list[Candidate]:
+        text, candidates = lookup.folded.text, []
+        for start, end, label, probability in found:
             while start < end and _is_no_edge(text[start]):
                 start += 1
             while start < end and _is_no_edge(text[end - 1]):
                 end -= 1
             if start < end and probability >= self.manifest.least_probability:
                 evidence: list[Evidence] = [ModelEvidence(probability)]
-                yield Candidate(
-                    start, end, self.labels[label], "model", Rank.LEARNED, evidence, None, {}, probability
+                name = self.labels[label]
+                candidates.append(
+                    Candidate(start, end, name, "model", Rank.LEARNED, evidence, None, {}, probability)
                 )
+        return candidates
+
+    def _find(self, lookup: Lookup, flags: NDArray[np.uint32], spans: list[Span]) -> list[Found]:
+        edges, found = lookup.edges.tolist(), list[Found]()
+        for group in _groups([(start, end) for start, end in spans if end - start <= _GROUP]):
+            found += self._find_once_each(lookup, flags, edges, group)
+        for start, end in ((start, end) for start, end in spans if end - start > _GROUP):
+            for part in windows(start, end, edges, _GROUP, _GROUP_MARGIN):
+                inside = self._find_in_group(lookup, flags, edges, [(part.start, part.end)])
+                found += (each for each in inside if part.keep_start <= each[0] < part.keep_end)
+        return found
+
+    def _find_once_each(
+        self, lookup: Lookup, flags: NDArray[np.uint32], edges: list[int], spans: list[Span]
+    ) -> list[Found]:
+        """Page headers and table cells repeat. The same text with the same flags has the same names."""
+        text, originals = lookup.folded.text, dict[tuple[str, bytes], Span]()
+        firsts = [originals.setdefault((text[a:b], flags[a:b].tobytes()), (a, b)) for a, b in spans]
+        found = self._find_in_group(lookup, flags, edges, list(originals.values()))
+        if len(originals) == len(spans):
+            return found
+        starts = [each[0] for each in found]
+        return [
+            (start + copy - first, end + copy - first, label, probability)
+            for (copy, _), (first, last) in zip(spans, firsts, strict=True)
+            for start, end, label, probability in found[
+                bisect_left(starts, first) : bisect_left(starts, last)
+            ]
+        ]
+
+    def _find_in_group(
+        self, lookup: Lookup, flags: NDArray[np.uint32], edges: list[int], spans: list[Span]
+    ) -> list[Found]:
+        limit, by_word = self.manifest.window, self.manifest.tags_words
+        parts = [part for start, end in spans for part in windows(start, end, edges, limit)]
+        samples = cut_samples(lookup, flags, edges, parts)
+        bounds = np.array(spans)
+        if by_word:
+            bounds = lookup.edges.searchsorted(bounds)
+            parts = [Window(*(bisect_left(edges, offset) for offset in part)) for part in parts]
+        lengths = bounds[:, 1] - bounds[:, 0]
+        # The windows' kept scores are stitched before decoding, so a window's edge cuts no entity.
+        decoded = self.decoder.decode(self._stitched_scores(samples, parts), lengths)
+        positions = ranges(bounds[:, 0], lengths)
+        starts, ends = positions[decoded.starts], positions[decoded.ends - 1] + 1
+        if by_word:
+            starts, ends = lookup.edges[starts], lookup.edges[ends]
+        columns = (starts, ends, decoded.labels, decoded.probabilities.round(4))
+        return list(zip(*(column.tolist() for column in columns), strict=True))
 
     def _stitched_scores(self, samples: list[Sample], parts: list[Window]) -> NDArray[np.float32]:
         kept: dict[int, NDArray[np.float32]] = {}
@@ -93,6 +146,26 @@ class Tagger:
                 start, _, keep_start, keep_end = parts[index]
                 kept[index] = scores[keep_start - start : keep_end - start]
         return np.concatenate([kept[index] for index in range(len(parts))])
+
+
+def _as_span(row: list[int]) -> Span:
+    return row[0], row[1]
+
+
+def _sentences_in_doubt(
+    found: list[Found], stretches: list[Span], sentences: list[Span], sure: float
+) -> list[Span]:
+    """Those that were read in part, and gave a name that is unsure or that touches a cut."""
+    cuts = set(chain.from_iterable(stretches)).difference(chain.from_iterable(sentences))
+    starts = [start for start, end, _, chance in found if chance < sure or start in cuts or end in cuts]
+    owners = {sentences[bisect_right(sentences, start, key=itemgetter(0)) - 1] for start in starts}
+    return sorted(owners.difference(stretches))
+
+
+def _outside(items: list[Placed], spans: list[Span]) -> list[Placed]:
+    """The items that start in none of the ordered `spans`."""
+    bounds = list(chain.from_iterable(spans))
+    return [each for each in items if bisect_right(bounds, each[0]) % 2 == 0]
 
 
 @lru_cache(maxsize=8192)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ner_system.model.features import WORD_START, Sample
-from ner_system.text.characters import code_points
+from ner_system.text.characters import code_points, hash_slots
 
 PADDING, UNKNOWN, FIRST_ID = 0, 1, 2
 # The character CNN reads this much of a word; 99% of words are no longer.
@@ -34,10 +34,7 @@ class Vocabulary:
         self._character_ids = np.full(int(points.max(initial=127)) + 2, UNKNOWN, np.int32)
         self._character_ids[points] = np.arange(FIRST_ID, len(points) + FIRST_ID)
         self._character_ids[ord("1") : ord("9") + 1] = self._character_ids[ord("0")]
-        keys = self._bigram_keys(self._character_ids[code_points(bigrams)])[::2]
-        order = np.argsort(keys)
-        self._keys = np.append(keys[order], np.int32(2**31 - 1))
-        self._bigram_ids = np.append(order + FIRST_ID, UNKNOWN).astype(np.int32)
+        self._bigram_ids = _IdTable(self._bigram_keys(self._character_ids[code_points(bigrams)])[::2])
         self.word_ids = dict(zip(words, range(FIRST_ID, len(words) + FIRST_ID), strict=True))
 
     @classmethod
@@ -81,52 +78,82 @@ class Vocabulary:
         return self.characters if table == "characters" else self.words
 
     def character_ids(self, text: str) -> NDArray[np.int32]:
-        return self._character_ids.take(code_points(text), mode="clip")
+        return self.point_ids(code_points(text))
 
-    def encode(self, samples: Sequence[Sample]) -> Arrays:
+    def point_ids(self, points: NDArray[np.uint32]) -> NDArray[np.int32]:
+        return self._character_ids.take(points, mode="clip")
+
+    def bigram_ids(self, characters: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The id of each character's pair with the next."""
+        return self._bigram_ids.get(self._bigram_keys(characters))
+
+    def encode(self, samples: Sequence[Sample], spelled: bool = True) -> Arrays:
         """Arrays of [sample, character], 0 past a sample's end, except where noted.
 
         bigrams: a character with the next. words: the id of its word. flags: four bytes for each.
-        spellings: [word of the batch, SPELLING] character ids, after a row of padding.
         word_at: a character's row in spellings. lengths: [sample].
+        spellings, if `spelled`: [word of the batch, SPELLING] character ids, after a row of padding.
         """
-        lengths = np.array([len(sample.text) for sample in samples], np.int32)
-        characters = self.character_ids("".join([sample.text for sample in samples]))
-        flags = np.concatenate([sample.flags for sample in samples])
-        keys = self._bigram_keys(characters)
-        at = self._keys.searchsorted(keys)
-        bigrams = np.where(self._keys[at] == keys, self._bigram_ids[at], UNKNOWN)
-        bigrams[np.cumsum(lengths) - 1] = UNKNOWN
-
-        opens = (flags >> WORD_START & 1).astype(np.int32)
-        word_at = np.cumsum(opens, dtype=np.int32)
-        words = chain.from_iterable([sample.words for sample in samples])
-        word_ids = np.fromiter(map(self.word_ids.get, words, repeat(UNKNOWN)), np.int32, int(word_at[-1]))
-        position = np.arange(len(characters)) - np.flatnonzero(opens)[word_at - 1]
-        spellings = np.zeros((len(word_ids) + 1, SPELLING + 1), np.int32)
-        spellings[word_at, np.minimum(position, SPELLING)] = characters
+        texts, words, flag_rows = zip(*samples, strict=True)
+        lengths = np.fromiter(map(len, texts), np.int32, len(texts))
+        characters, flags = self.character_ids("".join(texts)), np.concatenate(flag_rows)
+        bigrams = self.bigram_ids(characters)
+        bigrams[lengths.cumsum() - 1] = UNKNOWN
+        opens = flags >> WORD_START & 1
+        word_at = opens.cumsum(dtype=np.int32)
+        found = map(self.word_ids.get, chain.from_iterable(words), repeat(UNKNOWN))
+        word_ids = np.fromiter(found, np.int32, int(word_at[-1]))
 
         inside = np.arange(lengths.max()) < lengths[:, None]
         grid = np.zeros((5, *inside.shape), np.int32)
         for row, column in zip(
-            grid, (characters, bigrams, word_ids[word_at - 1], word_at, flags), strict=True
+            grid, (characters, bigrams, word_ids.take(word_at - 1), word_at, flags), strict=True
         ):
             row[inside] = column
-        return {
+        arrays = {
             "characters": grid[0],
             "bigrams": grid[1],
             "words": grid[2],
             "word_at": grid[3],
             "flags": grid[4].astype("<i4", copy=False).view(np.uint8).reshape(*inside.shape, 4),
-            "spellings": np.ascontiguousarray(spellings[:, :SPELLING]),
             "lengths": lengths,
         }
+        if spelled:
+            position = np.arange(len(characters)) - np.flatnonzero(opens)[word_at - 1]
+            spellings = np.zeros((len(word_ids) + 1, SPELLING + 1), np.int32)
+            spellings[word_at, np.minimum(position, SPELLING)] = characters
+            arrays["spellings"] = np.ascontiguousarray(spellings[:, :SPELLING])
+        return arrays
 
     @staticmethod
     def _bigram_keys(ids: NDArray[np.int32]) -> NDArray[np.int32]:
         keys = ids << 16
         keys[:-1] |= ids[1:]
         return keys
+
+
+class _IdTable:
+    """Looks up a whole array of keys by hashing. Only keys that share a slot need a binary search."""
+
+    _SHARED = PADDING  # no key has this id
+
+    def __init__(self, keys: NDArray[np.int32]) -> None:
+        ids = np.arange(FIRST_ID, len(keys) + FIRST_ID, dtype=np.int32)
+        order = np.argsort(keys)
+        self._sorted = np.append(keys[order], np.int32(2**31 - 1))
+        self._sorted_ids = np.append(ids[order], np.int32(UNKNOWN))
+        self._key_of = np.append(np.full(FIRST_ID, -1, np.int32), keys)
+        self._bits = len(keys).bit_length() + 2
+        slots = hash_slots(keys.view(np.uint32), self._bits)
+        self._slots = np.full(1 << self._bits, UNKNOWN, np.int32)
+        self._slots[slots] = ids
+        self._slots[slots[self._slots[slots] != ids]] = self._SHARED
+
+    def get(self, keys: NDArray[np.int32]) -> NDArray[np.int32]:
+        ids = self._slots.take(hash_slots(keys.view(np.uint32), self._bits))
+        shared = (ids == self._SHARED).nonzero()[0]
+        ids[shared] = self._sorted_ids.take(self._sorted.searchsorted(keys.take(shared)))
+        return np.where(self._key_of.take(ids) == keys, ids, np.int32(UNKNOWN))
 
 
 def _frequent(values: NDArray[np.int64], most: int) -> list[tuple[int, int]]:

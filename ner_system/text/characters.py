@@ -21,6 +21,11 @@ def from_code_points(points: NDArray[np.uint32]) -> str:
     return points.astype("<u4", copy=False).tobytes().decode("utf-32-le")
 
 
+def hash_slots(keys: NDArray[np.uint32], bits: int) -> NDArray[np.uint32]:
+    """A slot in a table of 2**bits for each key, such as a pair of characters (Fibonacci hashing)."""
+    return keys * np.uint32(0x9E3779B1) >> np.uint32(32 - bits)
+
+
 @cache
 def _table() -> NDArray[np.uint32]:
     table = np.arange(0x110000, dtype=np.uint32)

@@ -33,20 +33,19 @@ class Checkpoint:
     def load(self) -> tuple[Groups, list[dict[str, Any]]] | None:
         if not self._path.exists():
             return None
-        advice = f"Remove {self._path.parent} to start again, or choose another --out."
         groups: Groups = {}
         try:
             with safe_open(self._path, "pt") as stored:
                 if stored.metadata()["signature"] != self._signature:
-                    raise ModelError(
-                        f"An unfinished training with other data or settings is in the way. {advice}"
-                    )
+                    raise ModelError("bad_model.other_checkpoint", folder=str(self._path.parent))
                 for key in stored.keys():  # noqa: SIM118 - it is no dict
                     group, name = key.split("/", 1)
                     groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
                 return groups, json.loads(stored.metadata()["history"])
         except SafetensorError as error:
-            raise ModelError(f"The checkpoint is damaged ({error}). {advice}") from error
+            raise ModelError(
+                "bad_model.damaged_checkpoint", folder=str(self._path.parent), reason=str(error)
+            ) from error
 
     def remove(self) -> None:
         if self._path.parent.exists():

@@ -28,7 +28,7 @@ _TABLES = ("characters", "bigrams", "words")
 _AS_THEY_ARE = ("spelling.table.weight", "spelling.convolution.weight", "spelling.convolution.bias")
 
 
-class _Graph:
+class Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
@@ -50,10 +50,18 @@ class _Graph:
         weights = np.round(matrix / scale[..., None, :]).astype(np.int8)
         return self.constant(weights, name), self.constant(scale, f"{name}.scale")
 
+    def save(
+        self, path: Path, inputs: list[onnx.ValueInfoProto], output: str, shape: list[str | int]
+    ) -> None:
+        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)]
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        built = helper.make_graph(self.nodes, "nersys", inputs, outputs, self.constants)
+        path.write_bytes(helper.make_model(built, opset_imports=opsets, ir_version=8).SerializeToString())
+
 
 def export(network: DefaultNetwork, path: Path) -> None:
     weights = {name: tensor.detach().cpu().numpy() for name, tensor in network.state_dict().items()}
-    graph = _Graph()
+    graph = Graph()
     features = graph("Transpose", _features(graph, weights), perm=[1, 0, 2])
     values = graph("DequantizeLinear", features, _STEP, np.uint8(128))
     if network.convolution:
@@ -67,17 +75,16 @@ def export(network: DefaultNetwork, path: Path) -> None:
     )
     scores = graph("Transpose", scores, perm=[1, 0, 2])
 
-    shapes: dict[str, list[str | int]] = {name: ["samples", "steps"] for name in (*_TABLES, "word_at")}
-    shapes |= {"spellings": ["spelled", "letters"], "lengths": ["samples"]}
+    shapes: dict[str, list[str | int]] = {name: ["samples", "steps"] for name in _TABLES}
+    shapes["lengths"] = ["samples"]
+    if network.spelling:
+        shapes |= {"word_at": ["samples", "steps"], "spellings": ["spelled", "letters"]}
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT32, shape) for name, shape in shapes.items()]
     inputs.append(helper.make_tensor_value_info("flags", TensorProto.UINT8, ["samples", "steps", 4]))
-    outputs = [helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["samples", "steps", network.tags])]
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    built = helper.make_graph(graph.nodes, "nersys", inputs, outputs, graph.constants)
-    path.write_bytes(helper.make_model(built, opset_imports=opsets, ir_version=8).SerializeToString())
+    graph.save(path, inputs, scores, ["samples", "steps", network.tags])
 
 
-def _integers(*values: int) -> Array:
+def integers(*values: int) -> Array:
     return np.array(values, np.int64)
 
 
@@ -94,7 +101,7 @@ def _without_pins(matrix: Array, groups: int) -> Array:
     return np.concatenate([part[_PINS:] for part in np.split(matrix, groups)])
 
 
-def _features(graph: _Graph, weights: dict[str, Array]) -> str:
+def _features(graph: Graph, weights: dict[str, Array]) -> str:
     """Bytes by sample, step and channel."""
     tables = {name: _bytes(weights[f"{name}.weight"]) for name in _TABLES}
     pins = np.tile(np.array([1, 255], np.uint8), (len(tables["characters"]), 1))
@@ -119,7 +126,7 @@ def _features(graph: _Graph, weights: dict[str, Array]) -> str:
         np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").astype(float)
     )
     flags = graph("Gather", bits, graph("Cast", "flags", to=TensorProto.INT32))
-    parts.append(graph("Reshape", flags, _integers(0, 0, -1)))
+    parts.append(graph("Reshape", flags, integers(0, 0, -1)))
     return graph("Concat", *parts, axis=2)
 
 
@@ -127,18 +134,18 @@ def _flat_kernel(kernel: Array) -> Array:
     return kernel.transpose(2, 1, 0).reshape(-1, len(kernel))
 
 
-def _neighbours(graph: _Graph, values: str, axis: int, zero: np.generic) -> str:
+def _neighbours(graph: Graph, values: str, axis: int, zero: np.generic) -> str:
     """Each step's channels between those of the step before and the step after."""
     pads = np.zeros(6, np.int64)
     pads[[axis, axis + 3]] = 1
     padded = graph("Pad", values, pads, zero)
     before, after = (
-        graph("Slice", padded, *map(_integers, (start, end, axis))) for start, end in ((0, -2), (2, 2**31))
+        graph("Slice", padded, *map(integers, (start, end, axis))) for start, end in ((0, -2), (2, 2**31))
     )
     return graph("Concat", before, values, after, axis=2)
 
 
-def _convolution(graph: _Graph, weights: dict[str, Array], features: str, values: str) -> str:
+def _convolution(graph: Graph, weights: dict[str, Array], features: str, values: str) -> str:
     kernel = np.pad(_skip_pins(_flat_kernel(weights["convolution.weight"]), 3), ((0, 0), (_PINS, 0)))
     matrix, scale = graph.quantised(kernel, "convolution.weight")
     bias = graph.constant(np.pad(weights["convolution.bias"], (_PINS, 0)), "convolution.bias")
@@ -149,7 +156,7 @@ def _convolution(graph: _Graph, weights: dict[str, Array], features: str, values
     return graph("Min", graph("Add", values, graph("Relu", mixed)), _STEP * np.float32(127))
 
 
-def _lstm(graph: _Graph, weights: dict[str, Array], layer: int, hidden: int, values: str) -> str:
+def _lstm(graph: Graph, weights: dict[str, Array], layer: int, hidden: int, values: str) -> str:
     def gates(name: str) -> list[Array]:
         """For each direction: inputs by gate and unit, the pinned units first."""
         both = (
@@ -168,7 +175,7 @@ def _lstm(graph: _Graph, weights: dict[str, Array], layer: int, hidden: int, val
     bias[:, :3, :_PINS] = [[-20], [20], [20]]  # shut the input, open the output, forget nothing
     state = np.zeros((2, 1, units), np.float32)
     state[:, 0, :_PINS] = -1, 1
-    shape = graph("Concat", _integers(2), graph("Shape", "lengths"), _integers(units), axis=0)
+    shape = graph("Concat", integers(2), graph("Shape", "lengths"), integers(units), axis=0)
     w, w_scale = graph.quantised(inward, f"lstms.{layer}.inward")
     r, r_scale = graph.quantised(recurrent, f"lstms.{layer}.recurrent")
     zero = graph.constant(np.zeros((2, 4 * units), np.int8))
@@ -182,7 +189,7 @@ def _lstm(graph: _Graph, weights: dict[str, Array], layer: int, hidden: int, val
         hidden_size=units,
         direction="bidirectional",
     )
-    return graph("Reshape", graph("Transpose", states, perm=[0, 2, 1, 3]), _integers(0, 0, -1))
+    return graph("Reshape", graph("Transpose", states, perm=[0, 2, 1, 3]), integers(0, 0, -1))
 
 
 def read_weights(path: Path, hidden: int) -> dict[str, torch.Tensor]:

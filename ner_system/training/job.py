@@ -11,9 +11,10 @@ import torch
 from ner_system.errors import ModelError
 from ner_system.evaluation.corpora.records import Corpus, single_labels
 from ner_system.lexicon.snapshot import Lexicon
-from ner_system.model.folder import MANIFEST, Manifest, fingerprint
+from ner_system.model.folder import FILES, Manifest, fingerprint
 from ner_system.model.seen import save_seen
 from ner_system.model.vocabulary import Vocabulary
+from ner_system.outputs import OutputFolder
 from ner_system.training import checkpoints
 from ner_system.training.examples import Example, ExampleMaker, count_names
 from ner_system.training.networks import network_class
@@ -41,11 +42,15 @@ class Job:
     seed: int = 1
     device: str | None = None
     checkpoints: bool = True
+    exported: bool = True  # otherwise the default architecture keeps float weights, and runs on torch
 
 
-def train(job: Job, report: Report = lambda message: None) -> Network:
-    """Resumes by itself if `job.out` holds a checkpoint of the same job."""
-    _check_folder(job.out)
+def train(job: Job, report: Report = lambda message: None, output: OutputFolder | None = None) -> Network:
+    """Resumes by itself if `job.out` holds a checkpoint of the same job.
+
+    `output` is the guard of `job.out`, if the caller has made it before reading the corpora.
+    """
+    output = output or model_output(job.out, inputs=[job.start_from])
     parent = Manifest.load(job.start_from) if job.start_from else None
     arch = parent.arch if parent else job.arch
     kind = network_class(arch)
@@ -56,12 +61,10 @@ def train(job: Job, report: Report = lambda message: None) -> Network:
     examples = [example for corpus in job.corpora for example in maker.make(corpus)]
     names = count_names(examples)
     if not names:
-        raise ModelError("The corpus has no entities to learn from.")
+        raise ModelError("bad_model.no_entities")
     dev = maker.make(job.dev) if job.dev else []
     if job.dev and not count_names(dev):
-        raise ModelError(
-            f"{job.dev.name} has none of the labels {', '.join(labels)}. Rename its labels with --map."
-        )
+        raise ModelError("bad_model.dev_labels", name=job.dev.name, labels=", ".join(labels))
 
     torch.manual_seed(job.seed)
     network = (
@@ -88,17 +91,18 @@ def train(job: Job, report: Report = lambda message: None) -> Network:
     )
     trainer = Trainer(network.to(device), examples, maker.targets.allowed(), dev, job.seed, report)
     trainer.run(checkpoint if job.checkpoints else None)
-    save_network(network, describe(network, arch, training | {"history": trainer.history}), job.out)
-    save_seen(job.out, names, job.start_from)
+    with output.open() as folder:
+        manifest = describe(network, arch, training | {"history": trainer.history})
+        save_network(network, manifest, folder, job.exported)
+        save_seen(folder, names, job.start_from)
     checkpoint.remove()
     return network
 
 
-def _check_folder(out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    names = {path.name for path in out.iterdir()}
-    if names and not names & {MANIFEST, checkpoints.FOLDER}:
-        raise ModelError(f"{out} holds files that are no model. Choose an empty folder for --out.")
+def model_output(
+    out: Path, inputs: Sequence[Path | None], force: bool = False, db: str | None = None
+) -> OutputFolder:
+    return OutputFolder(out, FILES, force=force, inputs=inputs, db=db, unfinished=[checkpoints.FOLDER])
 
 
 def _fine_tuning(defaults: Settings, parent: Manifest) -> Settings:
@@ -136,7 +140,7 @@ def _continued(folder: Path, settings: Settings, labels: list[str]) -> Network:
         for name in old
         for was, now in zip(old[name].shape, new[name].shape, strict=True)
     ):
-        raise ModelError("Fine-tuning cannot change the sizes of a network. Leave those settings out.")
+        raise ModelError("bad_model.sizes_changed")
     for name, weights in old.items():
         if name == "output.bias":  # a new label starts out unlikely
             new[name] -= 4

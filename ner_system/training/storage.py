@@ -8,13 +8,11 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 
-from ner_system.model.folder import ONNX_FILE, WEIGHTS_FILE, Manifest
+from ner_system.model.folder import ASSETS_FILE, ONNX_FILE, WEIGHTS_FILE, Manifest
 from ner_system.model.vocabulary import Vocabulary
 from ner_system.training.networks import network_class
 from ner_system.training.networks.base import Network
 from ner_system.training.networks.default import DefaultNetwork
-
-ASSETS_FILE = "assets.json"
 
 
 def describe(network: Network, arch: str, training: dict[str, Any]) -> Manifest:
@@ -33,14 +31,13 @@ def describe(network: Network, arch: str, training: dict[str, Any]) -> Manifest:
     )
 
 
-def save_network(network: Network, manifest: Manifest, folder: Path) -> None:
+def save_network(network: Network, manifest: Manifest, folder: Path, exported: bool = True) -> None:
+    """The default architecture goes to 8-bit ONNX if `exported`. Any other keeps its float weights."""
     folder.mkdir(parents=True, exist_ok=True)
-    for stale in (ONNX_FILE, WEIGHTS_FILE, ASSETS_FILE):
-        (folder / stale).unlink(missing_ok=True)
     network.vocabulary.save(folder)
     if network.assets:
         (folder / ASSETS_FILE).write_bytes(json.dumps(network.assets, ensure_ascii=False).encode())
-    if isinstance(network, DefaultNetwork):
+    if exported and isinstance(network, DefaultNetwork):
         from ner_system.training.export import export
 
         export(network, folder / ONNX_FILE)

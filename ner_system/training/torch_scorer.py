@@ -16,9 +16,9 @@ def best_device() -> str:
 
 class TorchScorer:
     def __init__(self, network: Network) -> None:
-        self._network = network.eval()
+        self.network = network.eval()
         self.batch_characters = 32_768 if network.crf.transitions.is_cuda else 4096
 
     def score(self, samples: Sequence[Sample]) -> NDArray[np.float32]:
         with torch.no_grad():
-            return self._network.score(samples).float().cpu().numpy()
+            return self.network.score(samples).float().cpu().numpy()

@@ -18,7 +18,7 @@ from ner_system.training.checkpoints import Checkpoint, Groups
 from ner_system.training.crf import BARRED
 from ner_system.training.examples import Example, word_edges
 from ner_system.training.networks.base import Network
-from ner_system.training.networks.layers import length_mask
+from ner_system.training.networks.layers import Embedding, length_mask
 from ner_system.training.torch_scorer import TorchScorer
 
 Report = Callable[[str], None]
@@ -27,6 +27,10 @@ Report = Callable[[str], None]
 _OWN_POSITION_WEIGHT = 0.3
 _WARM_UP = 0.05
 _SECONDS_BETWEEN_REPORTS = 30
+_BAND = 1.15  # the longest sample of a batch is at most so many times the shortest
+_LARGE_TABLE = 10_000  # rows
+# Momentum moves a rare row for many steps under dense updates, and for one under sparse ones.
+_SPARSE_RATE = 3
 
 
 class Trainer:
@@ -46,15 +50,26 @@ class Trainer:
         self._lengths = np.array([len(example.sample.text) for example in examples])
         self._average = copy.deepcopy(network).requires_grad_(False)
         self._best: dict[str, torch.Tensor] = {}
+        self._tables = _make_sparse(network) if self._settings.sparse_updates else {}
+        self._dense = {
+            name: each
+            for name, each in network.named_parameters()
+            if each.requires_grad and name not in self._tables
+        }
         groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
-        for name, parameter in network.named_parameters():
+        for name, parameter in self._dense.items():
             decays = parameter.dim() > 1 and not name.startswith("crf.")
             groups.setdefault(
                 (network.learning_rate_of(name), self._settings.weight_decay * decays), []
             ).append(parameter)
         self._peaks = [rate for rate, _ in groups]
         listed = [{"params": parameters, "weight_decay": decay} for (_, decay), parameters in groups.items()]
-        self._optimiser = torch.optim.AdamW(listed, betas=(0.9, 0.99), fused=True)
+        self._optimisers: dict[str, torch.optim.Optimizer] = {
+            "optimiser": torch.optim.AdamW(listed, betas=(0.9, 0.99), fused=True)
+        }
+        if self._tables:
+            self._optimisers["sparse"] = torch.optim.SparseAdam(self._tables.values(), betas=(0.9, 0.99))
+            self._peaks.append(self._settings.learning_rate * _SPARSE_RATE)
 
     def run(self, checkpoint: Checkpoint | None = None) -> Network:
         """Leaves the network with the averaged weights of its best epoch on dev; without dev, of the last."""
@@ -64,6 +79,7 @@ class Trainer:
         while len(self.history) < self._settings.epochs and self._stale_epochs() < self._settings.patience:
             started, number = time.monotonic(), len(self.history) + 1
             loss = self._epoch(number)
+            self._average.load_state_dict(self._tables, strict=False)  # averaging them would undo the saving
             f1 = round(score_examples(self._average, self._dev).tallies["ALL"].f1, 2) if self._dev else None
             seconds = round(time.monotonic() - started, 1)
             self.history.append({"epoch": number, "loss": round(loss, 5), "dev_f1": f1, "seconds": seconds})
@@ -88,19 +104,22 @@ class Trainer:
         torch.manual_seed(int(random.integers(2**31)))
         batches = self._batches(random)
         self.network.train()
-        weights, averages = (list[torch.Tensor](each.parameters()) for each in (self.network, self._average))
+        weights = list[torch.Tensor](self._dense.values())
+        averages = list[torch.Tensor](map(self._average.get_parameter, self._dense))
+        groups = [group for each in self._optimisers.values() for group in each.param_groups]
         total, reported = torch.zeros((), device=self._allowed.device), time.monotonic()
         for index, batch in enumerate(batches):
             steps = (number - 1) * len(batches) + index + 1
             progress = (steps - 0.5) / (len(batches) * self._settings.epochs)
-            for group, peak in zip(self._optimiser.param_groups, self._peaks, strict=True):
+            for group, peak in zip(groups, self._peaks, strict=True):
                 group["lr"] = peak * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
             loss = self._loss([self._examples[each] for each in batch.tolist()])
-            self._optimiser.zero_grad()
+            self.network.zero_grad()
             # Scaled by a constant, so that a character counts the same in a small batch as in a full one.
             (loss * (40 / self._settings.batch_characters)).backward()
             torch.nn.utils.clip_grad_norm_(weights, 5.0)
-            self._optimiser.step()
+            for optimiser in self._optimisers.values():
+                optimiser.step()
             with torch.no_grad():
                 torch._foreach_lerp_(
                     averages, weights, 1 - min(self._settings.averaging, steps / (steps + 9))
@@ -112,11 +131,18 @@ class Trainer:
         return float(total) / int(self._lengths.sum())
 
     def _batches(self, random: np.random.Generator) -> list[NDArray[np.int64]]:
-        """Of roughly even length, so that little is padding, but mixed anew in each epoch."""
-        order = np.argsort(self._lengths * random.uniform(0.9, 1.1, len(self._lengths)))
+        """Mixed anew in each epoch, within bands of length.
+
+        Little is padding then, and shapes repeat: a CPU compiles its kernels anew for each shape.
+        """
         # A small corpus still gets enough steps to learn from.
         size = min(self._settings.batch_characters, max(int(self._lengths.sum()) // 16, 1))
-        batches = np.split(order, np.flatnonzero(np.diff(np.cumsum(self._lengths[order]) // size)) + 1)
+        bands = np.ceil(np.log(self._lengths) / np.log(_BAND))
+        batches = []
+        for band in np.unique(bands):
+            members = random.permutation(np.flatnonzero(bands == band))
+            rows = max(round(size / self._lengths[members].mean()), 1)
+            batches += np.split(members, range(rows, len(members), rows))
         return [batches[each] for each in random.permutation(len(batches))]
 
     def _loss(self, examples: list[Example]) -> torch.Tensor:
@@ -138,7 +164,9 @@ class Trainer:
 
     def _state(self) -> Groups:
         moments = {
-            f"optimiser{index}": state for index, state in self._optimiser.state_dict()["state"].items()
+            f"{kind}{index}": {name: torch.as_tensor(each) for name, each in state.items()}
+            for kind, optimiser in self._optimisers.items()
+            for index, state in optimiser.state_dict()["state"].items()
         }
         return {
             "network": self.network.state_dict(),
@@ -150,8 +178,20 @@ class Trainer:
         self.network.load_state_dict(groups.pop("network"))
         self._average.load_state_dict(groups.pop("average"))
         self._best, self.history = groups.pop("best"), history
-        moments = {int(name.removeprefix("optimiser")): state for name, state in groups.items()}
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        for kind, optimiser in self._optimisers.items():
+            own = (name for name in groups if name.startswith(kind))
+            moments = {int(name.removeprefix(kind)): groups[name] for name in own}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+
+
+def _make_sparse(network: Network) -> dict[str, torch.nn.Parameter]:
+    """Gives the large tables of vectors sparse gradients, and returns their weights."""
+    tables = {}
+    for name, module in network.named_modules():
+        if isinstance(module, Embedding) and module.num_embeddings >= _LARGE_TABLE:
+            module.sparse = True
+            tables[f"{name}.weight"] = module.weight
+    return tables
 
 
 def disagreement(scores: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

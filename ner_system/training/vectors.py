@@ -21,7 +21,11 @@ class Vectors:
     def __init__(self, folder: Path) -> None:
         self.tables = {kind: _read(path) for kind in KINDS if (path := folder / f"{kind}.txt").exists()}
         if not self.tables:
-            raise InputError(f"{folder} holds none of {', '.join(kind + '.txt' for kind in KINDS)}.")
+            raise InputError(
+                "bad_input.no_vector_files",
+                folder=str(folder),
+                files=", ".join(f"{kind}.txt" for kind in KINDS),
+            )
 
     def known(self) -> dict[str, list[str]]:
         return {kind: list(rows) for kind, (rows, _) in self.tables.items()}
@@ -55,12 +59,10 @@ def _read(path: Path) -> tuple[dict[str, int], NDArray[np.float32]]:
         try:
             vectors.append(np.array(numbers, np.float32).reshape(len(vectors[0]) if vectors else -1))
         except ValueError as error:
-            raise InputError(
-                f"{path}, line {number}: expected an item and as many numbers as on the other lines."
-            ) from error
+            raise InputError("bad_input.vector_line", path=str(path), line=number) from error
         items.append(item)
     if not items:
-        raise InputError(f"{path} holds no vectors.")
+        raise InputError("bad_input.no_vectors", path=str(path))
     rows: dict[str, int] = {}
     for row, key in enumerate(fold_keys(items)):
         rows.setdefault(key, row)

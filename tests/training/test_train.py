@@ -124,7 +124,11 @@ def test_fine_tuning_adds_a_label_and_keeps_the_old_ones(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["--set", "hiden=3"], "no setting 'hiden'"), (["--set", "dropout=2"], "from 0 to 1"), ([], "no model")],
+    [
+        (["--set", "hiden=3"], "no setting 'hiden'"),
+        (["--set", "dropout=2"], "from 0 to 1"),
+        ([], "holds files"),
+    ],
 )
 def test_a_wrong_setting_or_folder_is_refused(cli, tmp_path, arguments, message):
     corpus = write_corpus(tmp_path / "train.jsonl")

@@ -11,6 +11,7 @@ from pathlib import Path
 from ner_system.errors import InputError
 from ner_system.evaluation.corpora import conll, json_lines, peoples_daily
 from ner_system.evaluation.corpora.records import BadLine, Corpus, Lines, Record
+from ner_system.messages import Message
 from ner_system.readers.decoding import decode
 
 MAX_BYTES = 1 << 30
@@ -23,7 +24,7 @@ def read_corpus(path: Path, renames: Mapping[str, str] | None = None) -> Corpus:
     lines = [(number, line.rstrip("\n")) for number, line in enumerate(text, 1)]
     first = next((line.strip() for _, line in lines if line.strip()), None)
     if first is None:
-        raise InputError(f"{path} is empty.", "bad_corpus")
+        raise InputError("bad_corpus.empty", path=str(path))
     parse: Callable[[Lines], Iterator[Record]] = conll.parse
     if json_lines.recognise(first):
         parse = json_lines.parse
@@ -32,11 +33,11 @@ def read_corpus(path: Path, renames: Mapping[str, str] | None = None) -> Corpus:
     try:
         records = list(parse(lines))
     except BadLine as error:
-        raise InputError(f"{path}, line {error.number}: {error}", "bad_corpus") from error
+        raise InputError("bad_corpus.line", path=str(path), line=error.number, cause=error.message) from error
     if nesting := [record for record in records if record.nested]:
+        count = sum(record.nested for record in nesting)
         logging.getLogger("nersys").warning(
-            "%s, line %d: a span lies inside another. Only the outer one counts (%d such in the file).",
-            *(path, nesting[0].line, sum(record.nested for record in nesting)),
+            Message("nested_spans", path=str(path), line=nesting[0].line, count=count)
         )
     return Corpus(path.name, [record.renamed(renames) for record in records] if renames else records)
 
@@ -48,7 +49,9 @@ def read_text(path: Path) -> str:
             with opener(io.BytesIO(data)) as stream:  # type: ignore[operator]
                 data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise InputError(f"it is larger than {MAX_BYTES >> 20} MB. Split it into several corpora.")
+            raise InputError("bad_corpus.too_large", megabytes=MAX_BYTES >> 20)
         return decode(data)
     except (OSError, EOFError, lzma.LZMAError, zlib.error, InputError) as error:
-        raise InputError(f"{path} cannot be read: {error}", "bad_corpus") from error
+        raise InputError(
+            "bad_corpus.unreadable", path=str(path), cause=getattr(error, "message", str(error))
+        ) from error

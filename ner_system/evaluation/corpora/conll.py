@@ -27,11 +27,7 @@ def parse(lines: Lines) -> Iterator[Record]:
 
 def _row(number: int, line: str) -> _Row:
     if not (match := _ROW.fullmatch(line)):
-        raise BadLine(
-            number,
-            f"expected a token and a tag such as B-PER or O, found {line[:40]!r}. "
-            "A corpus is JSON Lines, CLUENER, CoNLL or People's Daily's tagged text.",
-        )
+        raise BadLine(number, "token_and_tag", found=line[:40])
     return _Row(number, match["token"] or " ", (match["part"] or "O").upper(), match["label"] or "")
 
 
@@ -46,15 +42,15 @@ def _record(rows: list[_Row], marks_ends: bool) -> Record:
             length += 1
         if part in "IME":
             if label != open_label:
-                raise BadLine(number, f"{part}-{label} continues no entity: B-{label} must come before it.")
+                raise BadLine(number, "no_beginning", part=part, label=label)
             mentions[-1] = mentions[-1]._replace(end=length + len(token))
         elif marks_ends and open_label:
-            raise BadLine(number, f"the {open_label} before this line has no E-{open_label}.")
+            raise BadLine(number, "no_end", label=open_label)
         elif part in "BS":
             mentions.append(Mention(length, length + len(token), label))
         open_label = label if part in "BIM" else None
         tokens.append(token)
         length += len(token)
     if marks_ends and open_label:
-        raise BadLine(rows[-1].number, f"the sentence ends inside a {open_label}, with no E-{open_label}.")
+        raise BadLine(rows[-1].number, "sentence_ends_inside", label=open_label)
     return Record("".join(tokens), mentions, line=rows[0].number)

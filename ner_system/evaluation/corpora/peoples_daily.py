@@ -26,7 +26,7 @@ def _record(number: int, tokens: list[str]) -> Record:
     compound_start, after_surname = 0, False
     for token in tokens:
         if not (match := _TOKEN.fullmatch(token)):
-            raise BadLine(number, f"expected a word and its tag, such as 北京/ns, found {token[:40]!r}.")
+            raise BadLine(number, "word_and_tag", found=token[:40])
         start, text = len(text), text + match["word"]
         if match["opens"]:
             compound_start = start

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ner_system.messages import Message
+
 # As a label: nothing is known about this span. As the target of a renaming: drop the label.
 UNKNOWN, DROPPED = "*", "O"
 # `COMPANY|INSTITUTION`: an entity with one of these labels.
@@ -14,9 +16,10 @@ Lines = Iterable[tuple[int, str]]
 
 
 class BadLine(Exception):
-    def __init__(self, number: int, message: str) -> None:
-        super().__init__(message)
-        self.number = number
+    def __init__(self, number: int, fault: str, **parameters: object) -> None:
+        """`fault` is a variant of `bad_corpus` in the catalogue."""
+        self.number, self.message = number, Message(f"bad_corpus.{fault}", **parameters)
+        super().__init__(self.message)
 
 
 class Mention(NamedTuple):

@@ -21,6 +21,8 @@ ARCHITECTURES = {
     "lattice": "lattice.LatticeNetwork",
     "lr-cnn": "lr_cnn.LrCnnNetwork",
     "lgn": "lgn.LgnNetwork",
+    "tener": "tener.TenerNetwork",
+    "flat": "flat.FlatNetwork",
     "bert": "bert.BertNetwork",
     "knowledge": "knowledge.KnowledgeNetwork",
 }
@@ -28,6 +30,6 @@ ARCHITECTURES = {
 
 def network_class(arch: str) -> "type[Network]":
     if arch not in ARCHITECTURES:
-        raise ModelError(f"There is no architecture '{arch}'. Choose from: {', '.join(ARCHITECTURES)}.")
+        raise ModelError("bad_model.unknown_architecture", name=arch, known=", ".join(ARCHITECTURES))
     module, name = ARCHITECTURES[arch].split(".")
     return getattr(importlib.import_module(f"{__name__}.{module}"), name)

@@ -31,6 +31,7 @@ class Settings:
     word_dropout: float = 0.1  # how often a word or bigram is shown as unknown
     consistency: float = 0.0  # the weight of the loss for two passes that disagree (R-Drop); 0 for one pass
     averaging: float = 0.99  # the decay of the moving average of the weights; 0 for none
+    sparse_updates: bool = False  # a step changes only the vectors that its batch read: quicker on a CPU
     window: int = 256
     most_bigrams: int = 100_000
     most_words: int = 50_000
@@ -40,7 +41,7 @@ class Settings:
         parsed = {}
         for name, value in changes.items():
             if name not in known:
-                raise ModelError(f"There is no setting '{name}'. Choose from: {', '.join(known)}.")
+                raise ModelError("bad_model.unknown_setting", name=name, known=", ".join(known))
             kind = type(getattr(self, name))
             try:
                 parsed[name] = (
@@ -49,11 +50,10 @@ class Settings:
                 if kind in (int, float) and not 0 <= parsed[name] <= (1 if kind is float else 1e9):
                     raise ValueError
             except (ValueError, KeyError):
-                wanted = {bool: "true or false", int: "a whole number", float: "a number from 0 to 1"}[kind]
-                raise ModelError(f"The setting '{name}' takes {wanted}, not '{value}'.") from None
+                raise ModelError(f"bad_model.setting_{kind.__name__}", name=name, value=value) from None
         settings = replace(self, **parsed)
         if settings.window < SMALLEST_WINDOW or settings.epochs < 1:
-            raise ModelError(f"'window' is at least {SMALLEST_WINDOW}, and 'epochs' at least 1.")
+            raise ModelError("bad_model.window_or_epochs", window=SMALLEST_WINDOW)
         return settings
 
 

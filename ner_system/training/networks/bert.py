@@ -14,7 +14,7 @@ from ner_system.lexicon.snapshot import Lexicon
 from ner_system.model.features import AFTER_SPACE, AFTER_WRAP, Sample
 from ner_system.model.vocabulary import Arrays, Vocabulary
 from ner_system.training.networks.base import Batch, Network
-from ner_system.training.networks.layers import BiLstm, unpack_flags
+from ner_system.training.networks.layers import CPU_HAS_BFLOAT16, BiLstm, Dropout, unpack_flags
 from ner_system.training.networks.recurrent import CheckedSettings
 
 try:
@@ -26,14 +26,13 @@ except ModuleNotFoundError as error:
 _STAND_INS = {"\n": "[unused1]", " ": "[unused2]", "“": "「", "”": "」"}
 # Not cuDNN's: it builds a plan for each shape, and few batches have the same.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-# Such a processor multiplies faster in bfloat16. It still tags in float, so that a batch changes no tag.
-_CPU_HAS_BFLOAT16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 @dataclass(frozen=True)
 class BertSettings(CheckedSettings):
     encoder: str = "google-bert/bert-base-chinese"  # a name on the Hugging Face hub, or a folder
     encoder_learning_rate: float = 0.00004
+    encoder_layers: int = 0  # keeps only this many of the encoder's lowest layers; 0 for all
     frozen_layers: int = 0  # the encoder's lowest layers that don't learn, which saves time on a CPU
     hidden: int = 128
     epochs: int = 8
@@ -58,6 +57,9 @@ class BertEncoder(nn.Module):
         super().__init__()
         config = transformers.BertConfig(**assets["encoder"])
         self.bert = transformers.BertModel(config, add_pooling_layer=False)
+        for part in list(self.bert.modules()):
+            if isinstance(getattr(part, "dropout", None), nn.Dropout):
+                part.dropout = Dropout(part.dropout.p)
         self.size = config.hidden_size
         self._ids = character_ids({token: index for index, token in enumerate(assets["tokens"])})
         # What folding and the tokens leave out: a space or a wrap before the character, and its letter case.
@@ -70,18 +72,20 @@ class BertEncoder(nn.Module):
             config = transformers.AutoConfig.from_pretrained(settings.encoder)
             ids = transformers.AutoTokenizer.from_pretrained(settings.encoder).get_vocab()
         except (OSError, ValueError) as error:
-            raise ModelError(f"The encoder '{settings.encoder}' cannot be loaded: {error}") from error
-        if config.model_type != "bert" or settings.window + 2 > config.max_position_embeddings:
             raise ModelError(
-                f"The encoder '{settings.encoder}' must be a BERT that reads {settings.window + 2} tokens."
-            )
+                "bad_model.encoder_unloadable", name=settings.encoder, reason=str(error)
+            ) from error
+        if config.model_type != "bert" or settings.window + 2 > config.max_position_embeddings:
+            raise ModelError("bad_model.encoder_kind", name=settings.encoder, tokens=settings.window + 2)
+        config.num_hidden_layers = min(settings.encoder_layers or 10**9, config.num_hidden_layers)
+        config.attention_probs_dropout_prob = 0.0  # it rules out the fused attention on a CPU
         return {"encoder": config.to_diff_dict(), "tokens": sorted(ids, key=ids.__getitem__)}
 
     def load_pretrained(self, encoder: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         loaded = transformers.BertModel.from_pretrained(
-            encoder, add_pooling_layer=False, use_safetensors=True
+            encoder, config=self.bert.config, add_pooling_layer=False, use_safetensors=True
         )
         self.bert.load_state_dict(loaded.state_dict())
 
@@ -89,6 +93,10 @@ class BertEncoder(nn.Module):
         """With the inputs too, so that the backward pass ends above these layers."""
         for part in (self.layout, self.bert.embeddings, self.bert.encoder.layer[:layers]):
             part.requires_grad_(False)
+
+    def halve(self) -> None:
+        """Keeps the weights in bfloat16, to tag much text quickly. A batch may then change a close tag."""
+        self.bert.bfloat16()
 
     def encode(self, samples: Sequence[Sample]) -> Arrays:
         ids, unknown = self._ids, self._ids["[UNK]"]
@@ -110,9 +118,9 @@ class BertEncoder(nn.Module):
         )
         layout = self.layout(torch.cat((gaps, batch["capitals"][..., None]), 2))
         mask = torch.arange(tokens.shape[1], device=tokens.device) < batch["lengths"][:, None] + 2
-        halved = tokens.is_cuda or (self.training and _CPU_HAS_BFLOAT16)
+        halved = tokens.is_cuda or (self.training and CPU_HAS_BFLOAT16)
         with torch.autocast(tokens.device.type, torch.bfloat16, enabled=halved), sdpa_kernel(_ATTENTION):
-            embedded = self.bert.embeddings.word_embeddings(tokens) + layout
+            embedded = self.bert.embeddings.word_embeddings(tokens) + layout.to(self.bert.dtype)
             return self.bert(inputs_embeds=embedded, attention_mask=mask).last_hidden_state[:, 1:-1].float()
 
 
@@ -128,7 +136,7 @@ class BertBased(Network):
         self.encoder = BertEncoder(assets)
         if settings.frozen_layers:
             self.encoder.freeze(settings.frozen_layers)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = Dropout(settings.dropout)
 
     @classmethod
     def gather_assets(

@@ -10,7 +10,14 @@ from torch import Tensor, nn
 from ner_system.model.features import FLAG_COUNT, NAME_DICTIONARY_FLAGS
 from ner_system.model.vocabulary import Vocabulary
 from ner_system.training.networks.base import Batch, Network, Settings
-from ner_system.training.networks.layers import BiLstm, CharacterCnn, Dropout, Embedding, unpack_flags
+from ner_system.training.networks.layers import (
+    BiLstm,
+    CharacterCnn,
+    Dropout,
+    Embedding,
+    mixed_precision,
+    unpack_flags,
+)
 
 # Features stay within this, so that the exported network can quantise them with a fixed scale.
 FEATURE_LIMIT = 3.0
@@ -22,7 +29,7 @@ class DefaultSettings(Settings):
     character_size: int = 62
     bigram_size: int = 48
     word_size: int = 32
-    spelling_size: int = 16  # 0 leaves out the character CNN
+    spelling_size: int = 0  # of a CNN over each word's characters, as in the paper; it adds nothing here
     hidden: int = 94
     layers: int = 1
     convolution: bool = True  # mixes each character's features with its neighbours' before the LSTM
@@ -67,8 +74,16 @@ class DefaultNetwork(Network):
             (self.dropout(torch.cat(parts, 2).clamp(-FEATURE_LIMIT, FEATURE_LIMIT)), flags), 2
         )
         if self.convolution:
-            mixed = self.convolution(features.transpose(1, 2)).transpose(1, 2).relu()
+            with mixed_precision(self, features):
+                mixed = _convolve(self.convolution, features).relu()
             features = (features + self.dropout(mixed)).clamp(-FEATURE_LIMIT, FEATURE_LIMIT)
         for lstm in self.lstms:
             features = self.dropout(lstm(features, batch["lengths"]))
         return self.output(features)
+
+
+def _convolve(layer: nn.Conv1d, features: Tensor) -> Tensor:
+    """As one matrix product, which a CPU does much faster than a convolution of ever-changing shape."""
+    padded = nn.functional.pad(features, (0, 0, 1, 1))
+    windows = torch.cat((padded[:, :-2], features, padded[:, 2:]), 2)
+    return nn.functional.linear(windows, layer.weight.transpose(1, 2).flatten(1), layer.bias)

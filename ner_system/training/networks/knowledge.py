@@ -43,7 +43,7 @@ class KnowledgeSettings(BertSettings, LexiconSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.parser not in PARSERS:
-            raise ModelError(f"There is no parser '{self.parser}'. Choose from: {', '.join(PARSERS)}.")
+            raise ModelError("bad_model.unknown_parser", name=self.parser, known=", ".join(PARSERS))
 
 
 def _parse(settings: KnowledgeSettings, samples: Sequence[Sample]) -> list[list[Token]]:
@@ -85,9 +85,9 @@ class KnowledgeNetwork(BertBased):
         cls, settings: Any, samples: Sequence[Sample], lexicon: Lexicon, known: Sequence[str]
     ) -> dict[str, Any]:
         if not settings.glossary:
-            raise ModelError("The architecture 'knowledge' needs a HowNet glossary: add --set glossary=FILE")
+            raise ModelError("bad_model.needs_glossary")
         if settings.parses and not Path(settings.parses).is_file():
-            raise ModelError(f"There is no file of parses at {settings.parses}.")
+            raise ModelError("bad_model.no_parses", path=settings.parses)
         glossary, words = read_glossary(Path(settings.glossary)), lexicon_ids(settings, samples, known)
         assets = super().gather_assets(settings, samples, lexicon, known)
         tokens = {token for parse in _parse(settings, samples) for token in parse}

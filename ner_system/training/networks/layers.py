@@ -5,6 +5,15 @@ from torch import Tensor, nn
 
 from ner_system.model.vocabulary import PADDING, UNKNOWN
 
+# Such a processor multiplies faster in bfloat16. It still tags in float, so that a batch changes no tag.
+CPU_HAS_BFLOAT16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+_SMALLEST_HALVED = 2000  # positions in a batch; fewer don't repay compiling the bfloat16 kernels
+
+
+def mixed_precision(layer: nn.Module, inputs: Tensor) -> torch.autocast:
+    large = inputs.shape[0] * inputs.shape[1] >= _SMALLEST_HALVED
+    return torch.autocast("cpu", enabled=layer.training and CPU_HAS_BFLOAT16 and large)
+
 
 class Embedding(nn.Embedding):
     """Padding is the zero vector. Training sometimes shows an item as unknown, so that unknown is learned."""
@@ -27,7 +36,7 @@ class Dropout(nn.Dropout):
     def forward(self, input: Tensor) -> Tensor:
         if not self.training or input.is_cuda:
             return super().forward(input)
-        numbers = torch.empty(input.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        numbers = torch.empty(input.numel() // 8 + 1, dtype=torch.int64, device="cpu").random_(-(2**63), None)
         dropped = min(round(256 * self.p), 255)
         kept = numbers.view(torch.uint8)[: input.numel()].view(input.shape) >= dropped
         return input * kept.to(input.dtype).mul_(256 / (256 - dropped))
@@ -42,8 +51,9 @@ class BiLstm(nn.Module):
         self.back = nn.LSTM(inputs, hidden, batch_first=True)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        backwards = self.back(reverse(inputs, lengths))[0]
-        return torch.cat((self.ahead(inputs)[0], reverse(backwards, lengths)), 2)
+        with mixed_precision(self, inputs):
+            backwards = self.back(reverse(inputs, lengths))[0]
+            return torch.cat((self.ahead(inputs)[0], reverse(backwards, lengths)), 2).float()
 
 
 class CharacterCnn(nn.Module):
@@ -63,7 +73,8 @@ def reverse(sequences: Tensor, lengths: Tensor) -> Tensor:
     """Turns each sequence round within its own length."""
     steps = torch.arange(sequences.shape[1], device=sequences.device)
     order = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-    return sequences.gather(1, order[:, :, None].expand_as(sequences))
+    rows = order + sequences.shape[1] * torch.arange(len(order), device=order.device)[:, None]
+    return sequences.flatten(0, 1).index_select(0, rows.flatten()).view(sequences.shape)
 
 
 def length_mask(lengths: Tensor, longest: int) -> Tensor:

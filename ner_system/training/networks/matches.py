@@ -24,7 +24,7 @@ class LexiconSettings(SizedSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not 2 <= self.longest_word <= LONGEST_WORD:
-            raise ModelError(f"The setting 'longest_word' is from 2 to {LONGEST_WORD}.")
+            raise ModelError("bad_model.longest_word", most=LONGEST_WORD)
 
 
 def lexicon_ids(settings: LexiconSettings, samples: Sequence[Sample], known: Sequence[str]) -> dict[str, int]:

@@ -47,7 +47,7 @@ class Parser:
             stored = json.loads(lzma.decompress(path.read_bytes()))
             self._parses |= {key: [Token(*each) for each in tokens] for key, tokens in stored.items()}
         except (lzma.LZMAError, ValueError, TypeError, AttributeError) as error:
-            raise ModelError(f"{path} is no file of parses: {error}") from error
+            raise ModelError("bad_model.not_parses", path=str(path), reason=str(error)) from error
 
     def _key(self, sentence: str) -> str:
         return hashlib.blake2b(f"{self._model}\n{sentence}".encode(), digest_size=8).hexdigest()
@@ -67,10 +67,7 @@ class Parser:
         try:
             return spacy.load(self._model, exclude=["ner"])
         except (OSError, ImportError) as error:
-            raise ModelError(
-                f"spaCy cannot load '{self._model}'. Install it with: python -m spacy download {self._model}",
-                "missing_extra",
-            ) from error
+            raise ModelError("missing_extra.spacy_model", name=self._model) from error
 
 
 # The choice is closed because a model folder names its parser, and spaCy imports what it is named.

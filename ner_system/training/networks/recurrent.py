@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ner_system.errors import ModelError
 from ner_system.model.vocabulary import Vocabulary
 from ner_system.training.networks.base import Batch, Network, Settings
-from ner_system.training.networks.layers import BiLstm, Embedding
+from ner_system.training.networks.layers import BiLstm, Dropout, Embedding
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class CheckedSettings(Settings):
     def __post_init__(self) -> None:
         for each in fields(self)[len(fields(Settings)) :]:
             if each.type is int and each.default != 0 and getattr(self, each.name) < 1:
-                raise ModelError(f"The setting '{each.name}' is at least 1.")
+                raise ModelError("bad_model.setting_zero", name=each.name)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class RecurrentNetwork(Network):
     ) -> None:
         super().__init__(settings, vocabulary, labels, assets)
         self.lstm = BiLstm(self.add_features(), settings.hidden)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = Dropout(settings.dropout)
         self.output = nn.Linear(2 * settings.hidden, self.tags)
 
     def add_features(self) -> int:

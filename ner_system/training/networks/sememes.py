@@ -20,14 +20,14 @@ _NONE = 0
 def read_glossary(path: Path) -> dict[str, list[str]]:
     """Each folded word's sememes, over all its senses. A line is one sense: 户主/N/human|人,family|家"""
     if not path.is_file():
-        raise InputError(f"There is no glossary at {path}.")
+        raise InputError("bad_input.no_glossary", path=str(path))
     senses = [
         (word[0], sememes)
         for line in read_text(path).splitlines()
         if (word := _WORD.search(line)) and (sememes := _SEMEME.findall(line, word.end()))
     ]
     if not senses:
-        raise InputError(f"{path} is no HowNet glossary: it has no line like 户主/N/human|人,family|家")
+        raise InputError("bad_input.not_a_glossary", path=str(path))
     glossary: dict[str, list[str]] = {}
     for key, (_, sememes) in zip(fold_keys([word for word, _ in senses]), senses, strict=True):
         glossary[key] = sorted({*glossary.get(key, ()), *sememes})
