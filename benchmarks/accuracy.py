@@ -5,8 +5,9 @@ Usage: python -m benchmarks.accuracy DATA [--model DIR] [--only NAME…]
 
 import argparse
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from unittest import mock
 
@@ -22,12 +23,11 @@ from ner_system.evaluation.runner import evaluate, whole_pipeline
 from ner_system.evaluation.scoring import Scores
 from ner_system.lexicon.snapshot import Lexicon
 from ner_system.model.seen import load_seen
-from ner_system.model.vocabulary import Vocabulary
 from ner_system.patterns.ruleset import RuleSet
 from ner_system.pipeline import Pipeline
 from recipe.passages import rewrap
-from recipe.sources import general_corpus, raw_documents
-from recipe.split import is_held_aside, split_disclosure
+from recipe.sources import FILINGS, WIDER, general_corpus, raw_documents
+from recipe.split import is_held_aside, split_corpus
 
 
 def score(pipeline: Pipeline, corpus: Corpus, labels: Collection[str] = LABELS) -> Scores:
@@ -36,8 +36,8 @@ def score(pipeline: Pipeline, corpus: Corpus, labels: Collection[str] = LABELS) 
     return scores
 
 
-def dev(data: Path) -> Corpus:
-    return read_corpus(data / "corpora" / "disclosure" / "dev.jsonl.gz")
+def dev(data: Path, corpus: str = "disclosure") -> Corpus:
+    return read_corpus(data / "corpora" / corpus / "dev.jsonl.gz")
 
 
 def _figures(row: dict) -> list[object]:
@@ -50,10 +50,28 @@ def by_label(pipeline: Pipeline, data: Path) -> Rows:
         yield row["label"], *_figures(row)
 
 
+def wider(pipeline: Pipeline, data: Path) -> Rows:
+    corpus, kinds = dev(data, "wider"), defaultdict(list)
+    for record in corpus.records:
+        kinds[record.document.partition("/")[0]].append(record)
+    yield "Label or source", "Entities", "Precision", "Recall", "F1"
+    for row in score(pipeline, corpus, NAME_LABELS).rows():
+        if row["label"] != "ALL":
+            yield row["label"], *_figures(row)
+    for kind in ("reports", "news", "fewfc", "traditional"):
+        scores = score(pipeline, Corpus(kind, kinds[kind]), NAME_LABELS)
+        yield kind, *_figures(scores.tallies["NAMES"].row(""))
+
+
 def other_text(pipeline: Pipeline, data: Path) -> Rows:
     yield "Text", "Label", "Entities", "Precision", "Recall", "F1"
-    held_aside = score(pipeline, split_disclosure(data)[1], NAME_LABELS)
-    yield "disclosure, held aside", "NAMES", *_figures(held_aside.tallies["NAMES"].row(""))
+    for name in ("disclosure", "wider"):
+        held_aside = split_corpus(data, name)[1]
+        yield (
+            held_aside.name,
+            "NAMES",
+            *_figures(score(pipeline, held_aside, NAME_LABELS).tallies["NAMES"].row("")),
+        )
     for name, split, label in (("pd1998", "test", "PERSON"), ("cluener", "dev", "WORK")):
         scores = score(pipeline, general_corpus(data, name, split), [label])
         yield f"{name} {split}", label, *_figures(scores.tallies[label].row(""))
@@ -65,21 +83,20 @@ def _changed(name: str, pipeline: Pipeline, corpus: Corpus) -> tuple[str, ...]:
 
 
 def ablation(pipeline: Pipeline, data: Path) -> Rows:
-    corpus, encode = dev(data), Vocabulary.encode
+    filings, others = dev(data), dev(data, "wider")
 
-    def unspelled(vocabulary: Vocabulary, samples: list) -> dict:
-        arrays = encode(vocabulary, samples)
-        return arrays | {"word_at": 0 * arrays["word_at"]}
+    def row(name: str, changed: Pipeline) -> tuple[str, ...]:
+        return *_changed(
+            name, changed, filings
+        ), f"{score(changed, others, NAME_LABELS).tallies['NAMES'].f1:.2f}"
 
-    yield "Pipeline", "Names", "Figures", "All"
-    yield _changed("Whole", pipeline, corpus)
-    yield _changed("Without rules", replace(pipeline, rules=RuleSet({})), corpus)
-    yield _changed("Without dictionaries", pipeline.with_lexicon(Lexicon([], "none")), corpus)
-    with mock.patch.object(Vocabulary, "encode", unspelled):
-        yield _changed("Without the character CNN", pipeline, corpus)
+    yield "Pipeline", "Names", "Figures", "All", "Names, wider dev"
+    yield row("Whole", pipeline)
+    yield row("Without rules", replace(pipeline, rules=RuleSet({})))
+    yield row("Without dictionaries", pipeline.with_lexicon(Lexicon([], "none")))
     with mock.patch("ner_system.pipeline.find_aliases", return_value=[]):
-        yield _changed("Without short names and repeats", pipeline, corpus)
-    yield _changed("Without the shortcut", replace(pipeline, shortcut=False), corpus)
+        yield row("Without short names and repeats", pipeline)
+    yield row("Without the shortcut and the gate", replace(pipeline, shortcut=False))
 
 
 def layouts(pipeline: Pipeline, data: Path) -> Rows:
@@ -113,37 +130,49 @@ def confidence(pipeline: Pipeline, data: Path) -> Rows:
         yield name, len(right), f"{sum(right) / max(len(right), 1):.1%}"
 
 
-def _shortcut_counts(pipeline: Pipeline, record: Record) -> Counter[str]:
+def _shortcut_counts(pipeline: Pipeline, text: str) -> Counter[str]:
     def names(extraction: ner_system.Extraction) -> set[tuple[int, int, str]]:
         return {
             (each.start, each.end, each.label) for each in extraction.entities if each.label in NAME_LABELS
         }
 
-    extraction, _, sentences, routes = pipeline.trace(Document(record.text))
-    skipped = sum(end - start for (start, end), way in zip(sentences, routes, strict=True) if not way)
-    full = names(replace(pipeline, shortcut=False).extract(record.text) if skipped else extraction)
-    characters = sum(end - start for start, end in sentences)
+    trace = pipeline.trace(Document(text))
+    found, full = names(trace.extraction), names(replace(pipeline, shortcut=False).extract(text))
+    covered = {at for start, end, _ in found for at in range(start, end)}
     return Counter(
-        characters=characters, skipped=skipped, names=len(full), lost=len(full - names(extraction))
+        characters=_length(trace.sentences),
+        routed=_length(compress(trace.sentences, trace.routes)),
+        read=_length(trace.stretches),
+        names=len(full),
+        lost=sum(covered.isdisjoint(range(start, end)) for start, end, _ in full),
+        differing=len(full - found),
     )
 
 
+def _length(spans: Iterable[tuple[int, int]]) -> int:
+    return sum(end - start for start, end in spans)
+
+
 def shortcut(pipeline: Pipeline, data: Path) -> Rows:
+    """On held-aside documents, which set no marks and trained neither the network nor the gate."""
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
-    held_aside = Counter[str]()
-    for record in raw_documents(data):
-        counts = _shortcut_counts(pipeline, record)
-        kinds[record.document.partition("/")[0]] += counts
-        if is_held_aside(record.document):
-            held_aside += counts
-    yield "Filings", "Characters skipped", "Names", "Lost", "Lost in 1,000"
-    for name, counts in (kinds | {"All": sum(kinds.values(), Counter()), "Held aside": held_aside}).items():
-        share, rate = counts["skipped"] / counts["characters"], 1000 * counts["lost"] / counts["names"]
-        yield name, f"{share:.1%}", f"{counts['names']:,}", counts["lost"], f"{rate:.2f}"
+    for folder in (FILINGS, WIDER):
+        for record in raw_documents(data, folder):
+            if is_held_aside(record.document):
+                kind = "filings" if folder == FILINGS else f"raw-wider: {record.document.partition('/')[0]}"
+                kinds[kind] += _shortcut_counts(pipeline, record.text)
+    yield "Text", "Skipped as Case A", "Skipped in all", "Names", "Lost in 1,000", "Changed in 1,000"
+    for name, counts in kinds.items():
+        shares = (f"{1 - counts[part] / counts['characters']:.0%}" for part in ("routed", "read"))
+        rates = (
+            f"{1000 * n / counts['names']:.1f}"
+            for n in (counts["lost"], counts["differing"] - counts["lost"])
+        )
+        yield name, *shares, f"{counts['names']:,}", *rates
 
 
 TABLES: dict[str, Callable[[Pipeline, Path], Iterator]] = {
-    table.__name__: table for table in (by_label, other_text, ablation, layouts, confidence, shortcut)
+    table.__name__: table for table in (by_label, wider, other_text, ablation, layouts, confidence, shortcut)
 }
 
 if __name__ == "__main__":

@@ -1,39 +1,29 @@
-"""What 8 bits cost: trains the default network, then scores it in float and as exported.
+"""What 8 bits cost the shipped model: scores the recipe's float weights beside their export.
 
-Usage: OMP_NUM_THREADS=1 python -m benchmarks.quantising DATA VECTORS
+Usage: OMP_NUM_THREADS=1 python -m benchmarks.quantising DATA WORK
 """
 
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks.architectures.cells import CELLS, Inputs, seed_lexicon
+from benchmarks.accuracy import dev
+from benchmarks.architectures.cells import seed_lexicon
 from benchmarks.markdown import Rows, print_table
-from ner_system.evaluation.corpora.records import Corpus
+from ner_system.entities import NAME_LABELS
 from ner_system.evaluation.runner import evaluate, model_only
 from ner_system.evaluation.scoring import Scores
-from ner_system.model.tagger import Tagger
 from ner_system.model_loading import load_tagger
-from ner_system.training.job import Job, train
-from ner_system.training.torch_scorer import TorchScorer
-from ner_system.training.vectors import Vectors
 
 
-def precisions(data: Path, vectors: Path) -> Rows:
-    training, held_aside, dev = Inputs(data, vectors, "", None).splits("disclosure")
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        job = Job([training], folder, seed_lexicon(), changes=CELLS["default.disclosure"].changes())
-        job.vectors = Vectors(vectors)
-        network = train(job)
-        exported = load_tagger(folder)
-    taggers = {"Float": Tagger(exported.manifest, TorchScorer(network), folder, ""), "8 bits": exported}
-    scored = Corpus("held aside and dev", held_aside.records + dev.records)
-    yield "Network", "Names", "F1"
-    for name, tagger in taggers.items():
-        list(evaluate(model_only(tagger, seed_lexicon()), scored, scores := Scores(), tagger.labels, {}))
-        row = scores.tallies["NAMES"].row("")
-        yield name, f"{row['gold']:,}", f"{row['f1']:.2f}"
+def precisions(data: Path, work: Path) -> Rows:
+    corpora = [dev(data, name) for name in ("disclosure", "wider")]
+    yield "Names F1 of the model alone", "disclosure dev", "wider dev"
+    for name, folder in (("Float", "student"), ("8 bits", "shipped")):
+        find, figures = model_only(load_tagger(work / folder), seed_lexicon()), []
+        for corpus in corpora:
+            list(evaluate(find, corpus, scores := Scores(), NAME_LABELS, {}))
+            figures.append(f"{scores.tallies['NAMES'].f1:.2f}")
+        yield name, *figures
 
 
 if __name__ == "__main__":

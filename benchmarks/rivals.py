@@ -1,8 +1,12 @@
 """Other tools behind one interface: a text in, and people, organisations and places out."""
 
+import json
 import logging
-from collections.abc import Callable, Iterable, Iterator
+import subprocess
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from ner_system.evaluation.corpora.records import Mention
 from ner_system.evaluation.runner import Finder
@@ -41,18 +45,22 @@ def _spacy() -> Finder:
     ]
 
 
-def _lac() -> Finder:
-    from LAC import LAC
+def _lac(python: Path) -> Finder:
+    command = [python, "-I", Path(__file__).with_name("lac_worker.py")]
+    worker = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, text=True)
 
-    lac = LAC(mode="lac")
+    def run(text: str) -> list[list[str]]:
+        print(json.dumps(text), file=worker.stdin, flush=True)
+        return json.loads(worker.stdout.readline())
+
     labels = {"PER": "PERSON", "ORG": "ORG", "LOC": "LOCATION", "nr": "PERSON", "nt": "ORG", "ns": "LOCATION"}
-    return lambda text: _tagged_words(zip(*lac.run(text), strict=True), labels)
+    return lambda text: _tagged_words(zip(*run(text), strict=True), labels)
 
 
-def installed_rivals() -> Iterator[tuple[str, Finder]]:
+def installed_rivals(lac_python: Path | None = None) -> dict[str, Finder]:
     loaders: dict[str, tuple[str, Callable[[], Finder]]] = {
         "jieba.posseg": ("jieba", _posseg),
         "spaCy zh_core_web_sm": ("zh_core_web_sm", _spacy),
-        "LAC": ("LAC", _lac),
     }
-    return ((name, load()) for name, (module, load) in loaders.items() if find_spec(module))
+    rivals = {name: load() for name, (module, load) in loaders.items() if find_spec(module)}
+    return rivals | ({"LAC 2.1.2": _lac(lac_python)} if lac_python else {})

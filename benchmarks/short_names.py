@@ -21,14 +21,14 @@ from ner_system import pipeline as stages
 from ner_system.entities import NAME_LABELS
 from ner_system.evaluation.corpora.records import Mention, Record
 from ner_system.names.aliases import find_aliases, find_short_names
-from recipe.split import split_disclosure
+from recipe.split import split_corpus
 
 VARIANTS = {"neither": lambda *_: [], "short names": find_short_names, "and repeats": find_aliases}
 
 
 def held_aside_documents(data: Path) -> list[tuple[str, list[Record]]]:
     passages = defaultdict(list)
-    for record in split_disclosure(data)[1].records:
+    for record in split_corpus(data, "disclosure")[1].records:
         passages[record.document].append(record)
     documents = []
     for path in sorted((data / "raw").glob("*.jsonl.xz")):

@@ -1,5 +1,6 @@
-"""Builds the shipped model: python -m recipe DATA WORK
+"""Builds the shipped model: python -m recipe DATA RELEASE WORK
 
+RELEASE is the model folder of release 0.1.0.
 Each step leaves its result in WORK, and is skipped when that is there. docs/model-card.md describes them.
 """
 
@@ -10,11 +11,15 @@ import click
 
 from ner_system.lexicon.seeds import read_seeds, seed_version
 from ner_system.lexicon.snapshot import Lexicon
-from recipe.averaging import average
 from recipe.marks import mark_seeds
-from recipe.rounds import ROUNDS, train_first, train_later
+from recipe.material import Material
+from recipe.rounds import train_first, train_second
+from recipe.shipping import export, ship
+from recipe.sources import FILINGS, WIDER
+from recipe.teacher import read_doubts, train_teacher
 from recipe.vectors import pretrain_vectors
 from recipe.voting import vote
+from recipe.warm_start import warm_start
 
 
 def step(result: Path, work: Callable[..., None], *arguments: object) -> Path:
@@ -28,17 +33,23 @@ def step(result: Path, work: Callable[..., None], *arguments: object) -> Path:
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("release", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--marks", is_flag=True, help="Then rewrite the `ambiguous` column of dictionaries/.")
-def main(data: Path, work: Path, marks: bool) -> None:
+def main(data: Path, release: Path, work: Path, marks: bool) -> None:
     work.mkdir(parents=True, exist_ok=True)
     lexicon = Lexicon(read_seeds(), seed_version())
     vectors = step(work / "vectors", pretrain_vectors, data)
-    model = step(work / "round1", train_first, data, lexicon, vectors)
-    for number, (*_, voter) in ROUNDS.items():
-        votes = step(work / f"votes{voter}.json.xz", vote, data, work / f"round{voter}", lexicon)
-        model = step(work / f"round{number}", train_later, data, lexicon, number, model, votes)
-    model = step(work / "shipped", average, [work / f"round{number}" for number in ROUNDS])
+    material = Material(data, lexicon)
+    filing_votes = step(work / "filing_votes.json.xz", vote, data, FILINGS, release, lexicon)
+    start = step(work / "start", warm_start, release, vectors)
+    first = step(work / "round1", train_first, material, start, filing_votes)
+    voter = step(work / "round1-exported", export, first)
+    wider_votes = step(work / "wider_votes.json.xz", vote, data, WIDER, voter, lexicon)
+    teacher = step(work / "teacher", train_teacher, material, filing_votes)
+    readings = step(work / "readings.json.xz", read_doubts, material, teacher, wider_votes)
+    student = step(work / "student", train_second, material, first, filing_votes, wider_votes, readings)
+    model = step(work / "shipped", ship, material, student)
     if marks:
         mark_seeds(data, model)
     click.echo(f"The model is in {model}.", err=True)

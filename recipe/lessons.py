@@ -1,25 +1,24 @@
-"""Puts together the corpora of each round. A round is one pass, so a weight is a number of copies."""
+"""Puts together the student's corpora for a round. A weight is a number of copies."""
 
 import random
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from ner_system.evaluation.corpora.records import UNKNOWN, Corpus, Record
-from ner_system.lexicon.snapshot import Lexicon
-from recipe.corrections import read_corrections
 from recipe.general import general_lessons
-from recipe.passages import around, fragments, passages, rewrap, run_together
-from recipe.sources import scored_sentences, sentence_key, sentence_keys, training_documents
-from recipe.split import split_disclosure
+from recipe.invented import draw_name, invented_records, read_name_lists
+from recipe.material import Material, count_names, distinct
+from recipe.passages import crop, fragments, glue, passages, pieces, rewrap, run_together
 from recipe.swapping import Swapper
-from recipe.voting import Vote, label_document
 
-_REWRAPPED = 0.05
+_CROPPED, _REWRAPPED, _GLUED = 0.6, 0.05, 0.15
+_CONTEXT = (4, 14)  # characters that a crop keeps on each side
 # A copy is worth its training time where names are at least this dense, by character.
 _DENSE = 0.008
-# A table's cell, a heading or a one-line query reaches the model with no context, so it must learn from such.
+_NAMELESS_KEPT = 0.3  # of the cells, clauses and pieces that hold no name
+# A table's cell, a heading or a clause reaches the model with no context, so it must learn from such.
 _CELL = re.compile(r"(?<!\S)[^\s，。；]{2,24}(?!\S)")
 _CLAUSE = re.compile(r"(?<=[，。；])[^\n，。；]{6,40}[，。；]")
 _BEFORE_PERSON = re.compile(
@@ -29,86 +28,105 @@ _AFTER_PERSON = re.compile("先生|女士")
 
 
 class Mix(NamedTuple):
-    """Copies as they are, and copies with other names swapped in. 0.3 is a random 30%."""
+    """Copies as they are and, in a pair, copies with other names swapped in. 0.3 is a random 30%."""
 
-    gold: tuple[float, float]
-    corrected: tuple[float, float]
-    dense: tuple[float, float]  # raw passages, by how many names they have
-    sparse: float
-    short: tuple[float, float]  # raw cells and clauses
+    disclosure: tuple[float, float]
+    wider: tuple[float, float]
     general: float
-    films: float  # swapped
-    introductions: float  # with an everyday word for the name
-    places: float  # lists of places, with nothing between them
+    invented: int
+    corrected: tuple[float, float] = (0, 0)
+    dense: tuple[float, float] = (0, 0)  # passages of raw filings, by how many names they have
+    sparse: float = 0
+    short: tuple[float, float] = (0, 0)  # their cells and clauses
+    introductions: float = 0  # with an everyday word for the name
+    places: float = 0  # lists of places, with nothing between them
+    wider_corrected: tuple[float, float] = (0, 0)
+    taught: tuple[float, float] = (0, 0)  # pieces of raw-wider that the teacher has read
+    self_labelled: tuple[float, float] = (0, 0)  # its other pieces
 
 
-def first_lessons(data: Path, lexicon: Lexicon) -> list[Corpus]:
-    chance, gold = random.Random(1), split_disclosure(data)[0].records
-    general = general_lessons(data, chance)
-    short = [*_short(gold, _CELL), *_short(gold, _CLAUSE)]
-    named = _dense(gold) * 8 + list(filter(_names, short)) * 2 + _films(general)
-    swapped = map(Swapper(gold, data / "lists", lexicon, seed=1).swap, named)
-    return [Corpus("disclosure", gold * 4 + short), general, Corpus("names swapped", list(swapped))]
+class Lessons:
+    def __init__(self, material: Material, mix: Mix, seed: int) -> None:
+        self._material, self._mix, self._seed, self._chance = material, mix, seed, random.Random(seed)
+        self._corpora: list[Corpus] = []
+        self._to_swap: list[Record] = []
+        self._name_sources: list[Record] = []
+        self._introductions: list[Record] = []
+
+    def add_labelled(self) -> None:
+        material, mix = self._material, self._mix
+        for corpus, weights in ((material.disclosure, mix.disclosure), (material.wider, mix.wider)):
+            parts = [part for each in corpus.records for part in pieces(each)]
+            self._add(corpus.name, corpus.records, (weights[0], 0))
+            self._add(f"{corpus.name}, in pieces", self._mostly_named(parts), (1, weights[1]))
+        general = general_lessons(material.data, self._chance)
+        self._corpora.append(Corpus(general.name, self._copies(general.records, mix.general)))
+        self._to_swap += [each for each in general.records if any(m.label == "WORK" for m in each.mentions)]
+        invented = material.unscored(invented_records(mix.invented, self._seed))
+        self._corpora.append(Corpus("invented sentences", invented))
+
+    def add_filings(self, votes: Path) -> None:
+        mix, (documents, corrected) = self._mix, self._material.voted(votes)
+        self._add("raw filings, corrected", corrected, mix.corrected)
+        raw = self._material.unscored(distinct(part for each in documents for part in passages(each)))
+        dense, sparse = ([each for each in raw if _is_dense(each) == wanted] for wanted in (True, False))
+        self._add("raw filings, with names", dense, mix.dense)
+        self._add("raw filings, with few names", sparse, (mix.sparse, 0))
+        clauses = _fragments(documents, _CLAUSE)
+        short = self._mostly_named([*_fragments(documents, _CELL), *self._copies(clauses, _NAMELESS_KEPT)])
+        self._add("raw filings, cells and clauses", self._material.unscored(short), mix.short)
+        self._introductions = self._copies(list(filter(_introduces_someone, clauses)), mix.introductions)
+        lists = [joined for each in clauses if (joined := run_together(each, "LOCATION")).text != each.text]
+        self._add("places run together", lists, (mix.places, 0))
+
+    def add_wider(self, votes: Path, taught: list[Record]) -> None:
+        mix, (documents, corrected) = self._mix, self._material.voted(votes)
+        self._add("raw-wider, corrected", corrected, mix.wider_corrected)
+        self._add("raw-wider, labelled by the teacher", taught, mix.taught)
+        read = {each.text for each in taught}
+        others = (part for each in documents for part in pieces(each) if part.text not in read)
+        sure = [each for each in distinct(others) if all(m.label != UNKNOWN for m in each.mentions)]
+        self._add(
+            "raw-wider, self-labelled", self._material.unscored(self._mostly_named(sure)), mix.self_labelled
+        )
+
+    def corpora(self) -> list[Corpus]:
+        material = self._material
+        lists = read_name_lists()
+        kinds = [(label, kind) for (label, kind), names in lists.items() for _ in names if label != "NONE"]
+        favoured = [(draw_name(lists, label, kind, self._chance), label) for label, kind in kinds * 2]
+        favoured += [
+            (text[a:b], label) for text, found, *_ in material.wider.records for a, b, label in found
+        ]
+        swapper = Swapper(self._name_sources, favoured, material.data / "lists", material.lexicon, self._seed)
+        swapped = [self._reshaped(swapper.swap(each)) for each in self._to_swap]
+        swapped += [swapper.swap(each, everyday=True) for each in self._introductions]
+        return [*self._corpora, Corpus("names swapped", swapped)]
+
+    def _add(self, name: str, records: list[Record], weights: tuple[float, float]) -> None:
+        self._corpora.append(Corpus(name, self._copies(records, weights[0])))
+        self._to_swap += self._copies(list(filter(count_names, records)), weights[1])
+        self._name_sources += records
+
+    def _copies(self, records: list[Record], count: float) -> list[Record]:
+        return [each for each in records for _ in range(int(count + self._chance.random()))]
+
+    def _mostly_named(self, records: list[Record]) -> list[Record]:
+        kept = self._chance.random
+        return [
+            each for each in records if count_names(each) or (not each.mentions and kept() < _NAMELESS_KEPT)
+        ]
+
+    def _reshaped(self, record: Record) -> Record:
+        if self._chance.random() < _CROPPED:
+            record = crop(record, self._chance.randint(*_CONTEXT), self._chance.randint(*_CONTEXT))
+        if self._chance.random() < _REWRAPPED:
+            return rewrap(record, self._chance.randint(24, 48))
+        return glue(record) if self._chance.random() < _GLUED else record
 
 
-def later_lessons(
-    data: Path, lexicon: Lexicon, votes: dict[str, list[Vote]], mix: Mix, number: int
-) -> list[Corpus]:
-    chance, gold = random.Random(number), split_disclosure(data)[0].records
-
-    def copies(records: list[Record], count: float) -> list[Record]:
-        return [each for each in records for _ in range(int(count + chance.random()))]
-
-    documents, corrected = _labelled_raw(data, votes, number)
-    raw = list(_distinct(part for each in documents for part in passages(each)))
-    dense, sparse = ([each for each in raw if _is_dense(each) == wanted] for wanted in (True, False))
-    scored = scored_sentences(data)
-    clauses = _short(documents, _CLAUSE)
-    short = [*_short(documents, _CELL), *copies(clauses, 0.3)]
-    short = [each for each in short if _names(each) or (not each.mentions and chance.random() < 0.3)]
-    short = [each for each in short if scored.isdisjoint(sentence_keys(each.text))]
-    general = general_lessons(data, chance)
-
-    swapper = Swapper([*gold, *raw], data / "lists", lexicon, number)
-    named = copies(_dense(gold), mix.gold[1]) + copies(corrected, mix.corrected[1])
-    named += copies(_films(general), mix.films)
-    named += copies(dense, mix.dense[1]) + copies(list(filter(_names, short)), mix.short[1])
-    swapped = [
-        rewrap(each, chance.randint(24, 48)) if chance.random() < _REWRAPPED else each
-        for each in map(swapper.swap, named)
-    ]
-    introductions = [each for each in clauses if _introduces_someone(each)]
-    swapped += [swapper.swap(each, everyday=True) for each in copies(introductions, mix.introductions)]
-    self_labelled = copies(dense, mix.dense[0]) + copies(sparse, mix.sparse) + copies(short, mix.short[0])
-    lists = [joined for each in clauses if (joined := run_together(each, "LOCATION")).text != each.text]
-    self_labelled += copies(lists, mix.places)
-    return [
-        Corpus("disclosure", copies(gold, mix.gold[0])),
-        Corpus("raw filings, corrected", copies(corrected, mix.corrected[0])),
-        Corpus("raw filings, self-labelled", self_labelled),
-        Corpus(general.name, copies(general.records, mix.general)),
-        Corpus("names swapped", swapped),
-    ]
-
-
-def _labelled_raw(data: Path, votes: dict[str, list[Vote]], number: int) -> tuple[list[Record], list[Record]]:
-    """The documents, and the few lines around each correction."""
-    records, corrections = list(training_documents(data)), read_corrections(number)
-    answers = [(record.text, each) for record in records for each in corrections[record.document]]
-    no_names = {text[start:end] for text, (start, end, names) in answers if not names}
-    no_names -= {text[start:end] for text, each in answers for start, end, _ in each.names}
-    documents = [
-        label_document(each, votes[each.document], corrections[each.document], no_names) for each in records
-    ]
-    return documents, [part for each in documents for part in around(each, corrections[each.document])]
-
-
-def _short(records: list[Record], pattern: re.Pattern[str]) -> list[Record]:
-    return list(_distinct(part for each in records for part in fragments(each, pattern)))
-
-
-def _dense(records: list[Record]) -> list[Record]:
-    return [part for each in records for part in passages(each) if _is_dense(part)]
+def _fragments(records: Iterable[Record], pattern: re.Pattern[str]) -> list[Record]:
+    return list(distinct(part for each in records for part in fragments(each, pattern)))
 
 
 def _introduces_someone(record: Record) -> bool:
@@ -117,22 +135,5 @@ def _introduces_someone(record: Record) -> bool:
     return len(people) == 1 and bool(_BEFORE_PERSON.search(people[0][0]) or _AFTER_PERSON.match(people[0][1]))
 
 
-def _films(general: Corpus) -> list[Record]:
-    return [each for each in general.records if any(label == "WORK" for _, _, label in each.mentions)]
-
-
 def _is_dense(record: Record) -> bool:
-    return _names(record) > _DENSE * len(record.text)
-
-
-def _names(record: Record) -> int:
-    return sum(label != UNKNOWN for _, _, label in record.mentions)
-
-
-def _distinct(records: Iterable[Record]) -> Iterator[Record]:
-    seen = set()
-    for record in records:
-        key = sentence_key(record.text)
-        if key not in seen:
-            seen.add(key)
-            yield record
+    return count_names(record) > _DENSE * len(record.text)

@@ -24,7 +24,7 @@ from ner_system.patterns.ruleset import load_rules
 from ner_system.pipeline import Pipeline
 from ner_system.text.folding import Folded, fold_keys
 from ner_system.text.sentences import split_sentences
-from recipe.sources import training_documents
+from recipe.sources import FILINGS, training_documents
 
 LEAST_SEEN = 3
 MOST_INSIDE_NAMES = 0.7  # of a common word's occurrences
@@ -45,7 +45,7 @@ def mark_seeds(data: Path, model: Path) -> None:
     )
     pipeline = Pipeline(_marked(seeds, keys, set()), load_rules(), load_tagger(model), shortcut=False)
     tally, documents = Tally(), []
-    for record in training_documents(data):
+    for record in training_documents(data, FILINGS):
         extraction, lookup, *_ = pipeline.trace(Document(record.text))
         found = (each for each in extraction.entities if each.label in NAME_LABELS)
         names = {lookup.folded.locate(each.start, each.end): each.label for each in found}

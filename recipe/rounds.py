@@ -1,46 +1,70 @@
-"""The rounds of training. Each goes on from the model before it, on text that that model helped to label."""
+"""The student's rounds. Each goes on from the one before, and keeps float weights."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from ner_system.evaluation.corpora.records import Corpus
-from ner_system.lexicon.snapshot import Lexicon
 from ner_system.training.job import Job, train
-from ner_system.training.vectors import Vectors
-from recipe.lessons import Mix, first_lessons, later_lessons
-from recipe.split import split_disclosure
-from recipe.voting import read_votes
+from recipe.lessons import Lessons, Mix
+from recipe.material import Material
+from recipe.voting import taught_records
 
-
-class Round(NamedTuple):
-    mix: Mix
-    learning_rate: float
-    labelled_by: int  # the round whose model labels the raw filings
-
-
-_FIRST = {"batch_characters": 2500, "dropout": 0.25, "learning_rate": 0.005, "averaging": 0.997}
-_LATER = {"batch_characters": 3500, "dropout": 0.2, "weight_decay": 0.03, "averaging": 0.998}
-ROUNDS = {
-    2: Round(Mix((3, 4), (3, 2), (0.5, 0.2), 0.15, (0.5, 0.4), 1, 1, 0, 0), 0.004, 1),
-    3: Round(Mix((3, 3), (3, 1), (0.5, 0.2), 0.1, (0.4, 0.3), 1, 0.2, 4, 0), 0.0025, 2),
-    4: Round(Mix((2, 1), (0.3, 0.1), (0.03, 0.02), 0.01, (0.08, 0.05), 0.25, 0, 1, 6), 0.001, 2),
+_SETTINGS = {
+    "batch_characters": 3000,
+    "dropout": 0.2,
+    "weight_decay": 0.03,
+    "averaging": 0.998,
+    "sparse_updates": True,
 }
+_FIRST = Mix(
+    disclosure=(1, 1),
+    wider=(4, 8),
+    general=0.6,
+    invented=0,
+    corrected=(0.5, 0.2),
+    dense=(0.06, 0.03),
+    sparse=0.02,
+    short=(0.1, 0.1),
+    introductions=0.5,
+    places=1,
+)
+_SECOND = Mix(
+    disclosure=(2, 2),
+    wider=(3, 3),
+    general=0.8,
+    invented=60,
+    corrected=(1, 0.5),
+    dense=(0.2, 0.05),
+    sparse=0.03,
+    short=(0.4, 0.3),
+    introductions=2,
+    places=3,
+    wider_corrected=(1, 0.5),
+    taught=(2, 0.7),
+    self_labelled=(0.25, 0.05),
+)
 
 
-def train_first(data: Path, lexicon: Lexicon, vectors: Path, out: Path) -> None:
-    _train(data, first_lessons(data, lexicon), lexicon, _FIRST, out, vectors=Vectors(vectors))
+def train_first(material: Material, start: Path, filing_votes: Path, out: Path) -> None:
+    lessons = Lessons(material, _FIRST, seed=1)
+    lessons.add_labelled()
+    lessons.add_filings(filing_votes)
+    settings = _SETTINGS | {"epochs": 1, "learning_rate": 0.002}
+    run(material, lessons.corpora(), settings, out, start_from=start, dev=material.held_aside)
 
 
-def train_later(data: Path, lexicon: Lexicon, number: int, before: Path, votes: Path, out: Path) -> None:
-    mix, learning_rate, _ = ROUNDS[number]
-    corpora = later_lessons(data, lexicon, read_votes(votes), mix, number)
-    _train(data, corpora, lexicon, _LATER | {"learning_rate": learning_rate}, out, start_from=before)
-
-
-def _train(
-    data: Path, corpora: list[Corpus], lexicon: Lexicon, settings: dict, out: Path, **start: Any
+def train_second(
+    material: Material, first: Path, filing_votes: Path, wider_votes: Path, readings: Path, out: Path
 ) -> None:
+    lessons = Lessons(material, _SECOND, seed=2)
+    lessons.add_labelled()
+    lessons.add_filings(filing_votes)
+    lessons.add_wider(wider_votes, taught_records(readings))
+    settings = _SETTINGS | {"epochs": 2, "learning_rate": 0.003}
+    run(material, lessons.corpora(), settings, out, start_from=first, dev=material.held_aside)
+
+
+def run(material: Material, corpora: list[Corpus], settings: dict, out: Path, **options: object) -> None:
     for corpus in corpora:
         print(f"{corpus.name}: {sum(len(each.text) for each in corpus.records):,} characters", flush=True)
-    job = Job(corpora, out, lexicon, split_disclosure(data)[1], changes=settings | {"epochs": 1}, **start)
+    job = Job(corpora, out, material.lexicon, changes=settings, exported=False, **options)
     train(job, lambda message: print(message, flush=True))

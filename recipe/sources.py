@@ -15,6 +15,7 @@ from ner_system.text.folding import fold_text
 from ner_system.text.sentences import split_sentences
 from recipe.split import is_held_aside
 
+FILINGS, WIDER = "raw", "raw-wider"
 ORGANISATION = "COMPANY|INSTITUTION"
 _NEWS = {"PER": "PERSON", "LOC": "LOCATION", "ORG": ORGANISATION}
 GENERAL = {
@@ -25,18 +26,18 @@ GENERAL = {
     | dict.fromkeys(("book", "game", "position"), DROPPED),
 }
 # A shorter sentence that a dev or test split shares with a training text is a set phrase, not a leak.
-_SHORTEST_LEAK = 8
+SHORTEST_LEAK = 8
 
 
-def raw_documents(data: Path) -> Iterator[Record]:
-    for path in sorted((data / "raw").glob("*.jsonl.xz")):
+def raw_documents(data: Path, folder: str) -> Iterator[Record]:
+    for path in sorted((data / folder).glob("*.jsonl.xz")):
         with lzma.open(path) as lines:
             for fields in map(json.loads, lines):
                 yield Record(fields["text"], [], NAME_LABELS, fields["id"])
 
 
-def training_documents(data: Path) -> Iterator[Record]:
-    return (record for record in raw_documents(data) if not is_held_aside(record.document))
+def training_documents(data: Path, folder: str) -> Iterator[Record]:
+    return (record for record in raw_documents(data, folder) if not is_held_aside(record.document))
 
 
 def general_corpus(data: Path, name: str, split: str = "train") -> Corpus:
@@ -70,7 +71,7 @@ def scored_sentences(data: Path) -> set[str]:
     """The keys of every dev and test sentence and every case. msra's training split has some of pd1998's."""
     splits = (path for path in (data / "corpora").glob("*/*.jsonl.gz") if not path.name.startswith("train"))
     texts = [record.text for path in splits for record in read_corpus(path).records]
-    keys = {key for text in texts for key in sentence_keys(text) if len(key) >= _SHORTEST_LEAK}
+    keys = {key for text in texts for key in sentence_keys(text) if len(key) >= SHORTEST_LEAK}
     cases = map(json.loads, (data / "cases.jsonl").read_bytes().splitlines())
     return keys | {key for case in cases for key in sentence_keys(case["text"])}
 

@@ -9,12 +9,17 @@ from pathlib import Path
 
 from ner_system.evaluation.corpora.records import UNKNOWN, Mention, Record
 from ner_system.lexicon.snapshot import BIT_OF, Lexicon
+from ner_system.text.characters import fold_characters
 
 _HAN_NAME = re.compile("[\u4e00-\u9fff]{2,3}")
 _LATIN = re.compile("[A-Za-z]{3}")
 _STRAY_SPACE = re.compile(r"(?<![A-Za-z.,&])\s+|\s+(?![A-Za-z&(])")
+_FUND = re.compile("(?:基金|计划|計劃|组合|ETF|[0-9]号)$")
 _KEPT = 0.15  # how often a name stays as it is
 _INVENTED = 0.5  # how often a drawn name is then altered
+_FAVOURED = 0.3
+_SMALLEST_POOL = 50
+_USUAL_SURNAMES = 400  # the list starts with the commonest
 _WORD_AS_NAME = 0.06  # people called 高峰 or 方圆
 _RARE_SURNAME = 0.15
 _BULLET = 0.02
@@ -24,8 +29,18 @@ Kind = tuple[str, str]
 
 
 class Swapper:
-    def __init__(self, records: Iterable[Record], lists: Path, lexicon: Lexicon, seed: int) -> None:
+    def __init__(
+        self,
+        records: Iterable[Record],
+        favoured: Iterable[tuple[str, str]],
+        lists: Path,
+        lexicon: Lexicon,
+        seed: int,
+    ) -> None:
+        """Draws on the names of `records` and `lists`, and more often on the `favoured` names and labels."""
         self._random = random.Random(seed)
+        self._surnames = [next(iter(row.values())) for row in _table(lists / "surnames.tsv")]
+        self._usual_surnames = set(self._surnames[:_USUAL_SURNAMES])
         self._places = {word for word, bits in lexicon.bits.items() if bits & BIT_OF["place"]}
         self._cities = {word[:-1] for word in self._places if word.endswith("市")} & self._places
         mentioned = [(text[a:b], label) for text, mentions, *_ in records for a, b, label in mentions]
@@ -37,19 +52,22 @@ class Swapper:
         names |= {
             (place, "LOCATION") for place in self._places if lexicon.bits[place] & BIT_OF["common"] == 0
         }
-        self._pools: dict[Kind, list[str]] = defaultdict(list)
-        for name, label in sorted({(_STRAY_SPACE.sub("", name), label) for name, label in names}):
-            if label != UNKNOWN and len(name) > 1:
-                self._pools[_kind(name, label)].append(name)
+        self._pools, self._favoured = self._by_kind(names), self._by_kind(favoured)
         self._trade_names = [name[:2] for name in self._pools["COMPANY", "short"] if _HAN_NAME.match(name)]
         self._people = self._pools["PERSON", "han"]
-        self._surnames = [next(iter(row.values())) for row in _table(lists / "surnames.tsv")]
         usual = dict(Counter(name[0] for name in self._people).most_common(100))
         self._words = sorted(
             word
             for word, bits in lexicon.bits.items()
             if bits & BIT_OF["common"] and len(word) == 2 and word[0] in usual
         )
+
+    def _by_kind(self, names: Iterable[tuple[str, str]]) -> dict[Kind, list[str]]:
+        pools = defaultdict(list)
+        for name, label in sorted({(_STRAY_SPACE.sub("", name), label) for name, label in names}):
+            if label != UNKNOWN and len(name) > 1:
+                pools[self._kind(name, label)].append(name)
+        return pools
 
     def swap(self, record: Record, everyday: bool = False) -> Record:
         """Every mention of one name becomes the same other name. With `everyday`, a person gets a word."""
@@ -73,11 +91,13 @@ class Swapper:
 
     def _other(self, name: str, label: str) -> str:
         chance, choose = self._random.random, self._random.choice
-        kind = _kind(_STRAY_SPACE.sub("", name), label)
+        kind = self._kind(_STRAY_SPACE.sub("", name), label)
         if len(name) < 2 or kind not in self._pools or chance() < _KEPT:
             return name
         if name in self._cities and chance() < _INVENTED:
             return choose(self._named_cities)
+        if len(self._favoured[kind]) >= _SMALLEST_POOL and chance() < _FAVOURED:
+            return choose(self._favoured[kind])
         name = choose(self._pools[kind])
         if chance() > _INVENTED or kind[1] == "latin":
             return name
@@ -92,19 +112,21 @@ class Swapper:
             letters = choose((2, 2, 2, 3)) if len(rest) > 2 or not place else 2
             return place + "".join(choose(choose(self._trade_names)) for _ in range(letters)) + rest[2:]
         if label in ("INSTITUTION", "ADDRESS") and place[-1:] in ("省", "市", "县", "区"):
-            return choose(self._pools[_kind(place, "LOCATION")]) + rest
+            return choose(self._pools[self._kind(place, "LOCATION")]) + rest
         return name
 
-
-def _kind(name: str, label: str) -> Kind:
-    """A name is swapped only for one that could stand in its place."""
-    if _LATIN.search(name):
-        return label, "latin"
-    if label == "PERSON":
-        return label, "han" if _HAN_NAME.fullmatch(name) and "某" not in name else "other"
-    if label == "LOCATION":
-        return label, name[-1:] if name[-1:] in "省市县区镇" else "bare"
-    return label, "short" if len(name) <= 6 else "long"
+    def _kind(self, name: str, label: str) -> Kind:
+        """A name is swapped only for one that could stand in its place."""
+        if label == "COMPANY" and _FUND.search(name):
+            return label, "fund"
+        if _LATIN.search(name):
+            return label, "latin"
+        if label == "PERSON":
+            usual = _HAN_NAME.fullmatch(name) and fold_characters(name[0]) in self._usual_surnames
+            return label, "han" if usual and "某" not in name else "other"
+        if label == "LOCATION":
+            return label, name[-1:] if name[-1:] in "省市县区镇" else "bare"
+        return label, "short" if len(name) <= 6 else "long"
 
 
 def _table(path: Path) -> list[dict[str, str]]:

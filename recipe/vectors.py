@@ -1,6 +1,6 @@
 """Pretrains character, bigram and word vectors: python -m recipe.vectors DATA OUT
 
-The text is the raw filings and the training splits of the general corpora, each sentence once.
+The text is the raw documents and the training splits of the general corpora, each sentence once.
 """
 
 import random
@@ -16,9 +16,18 @@ from gensim.models import Word2Vec
 from ner_system.evaluation.corpora import read_corpus
 from ner_system.model.vocabulary import DIGITS_TO_ZERO
 from ner_system.text.words import segment
-from recipe.sources import scored_sentences, sentence_key, sentences_of, training_documents
+from recipe.sources import (
+    FILINGS,
+    WIDER,
+    raw_documents,
+    scored_sentences,
+    sentence_key,
+    sentences_of,
+    training_documents,
+)
 
 SIZE = 50
+_FILINGS_KEPT = 0.35  # they repeat themselves, and would drown the other kinds of text
 
 
 class Table(NamedTuple):
@@ -42,21 +51,24 @@ def words_of(sentence: str) -> Iterator[str]:
 
 
 TABLES = {
-    "characters": Table(characters_of, 6_000, 2, 2),
-    "bigrams": Table(bigrams_of, 90_000, 3, 3),
-    "words": Table(words_of, 50_000, 2, 5),
+    "characters": Table(characters_of, 7_000, 2, 1),
+    "bigrams": Table(bigrams_of, 150_000, 3, 3),
+    "words": Table(words_of, 90_000, 2, 5),
 }
 
 
 def pretraining_sentences(data: Path) -> list[str]:
     """Nothing from a dev or test split, even where another corpus has it for training."""
-    raw = training_documents(data)
-    splits = sorted(path for path in (data / "corpora").glob("*/train.*") if path.parent.name != "disclosure")
+    chance = random.Random(1)
+    filings = (each for each in training_documents(data, FILINGS) if chance.random() < _FILINGS_KEPT)
+    raw = chain(filings, raw_documents(data, WIDER))
+    paths = sorted((data / "corpora").glob("*/train.*"))
+    splits = [path for path in paths if path.parent.name not in ("disclosure", "wider")]
     general = (record for path in splits for record in read_corpus(path).records)
     distinct = {sentence_key(each): each for each in sentences_of(each.text for each in chain(raw, general))}
     scored = scored_sentences(data)
     sentences = [sentence.replace("\n", " ") for key, sentence in distinct.items() if key not in scored]
-    random.Random(1).shuffle(sentences)
+    chance.shuffle(sentences)
     return sentences
 
 
