@@ -35,8 +35,10 @@ def content_hash(path: str | Path) -> bytes | None:
 
 def match_files(state: BatchState, places: Places, out: Path) -> None:
     """Gives every listed file its id."""
-    _follow_output(state, places, places.of(os.path.realpath(out)))
+    followed = list(_follow_output(state, places, places.of(os.path.realpath(out))))
     state.match_by_place(places.of)
+    for file in followed:
+        state.take_new_name(file)
     if state.index_unlisted():
         _match_moved_files(state, places)
     for row, listed in state.unmatched():
@@ -60,8 +62,11 @@ def absentees(state: BatchState, places: Places, roots: dict[str, bool], prune: 
             yield Absentee(file, False, not all(looked))
 
 
-def _follow_output(state: BatchState, places: Places, now: str) -> None:
-    """When the output folder was moved or copied together with a PATH, that PATH's files follow it."""
+def _follow_output(state: BatchState, places: Places, now: str) -> Iterator[int]:
+    """When the output folder was moved or copied together with a PATH, that PATH's files follow it.
+
+    Yields their ids.
+    """
     before = state.note("place") or now
     state.set_note("place", now)
     if before == now:
@@ -80,6 +85,7 @@ def _follow_output(state: BatchState, places: Places, now: str) -> None:
         ):
             for file in files:
                 state.relocate(file.id, beside(file.place), beside(root))
+                yield file.id
 
 
 def _match_moved_files(state: BatchState, places: Places) -> None:
@@ -91,7 +97,7 @@ def _match_moved_files(state: BatchState, places: Places) -> None:
         if candidates and place != STANDARD_INPUT:
             # Among equal files, the one with most of the same path.
             file = min(candidates, key=lambda each: len(PurePath(_differing(each.place, place)[1]).parts))
-            state.move(row, file.id, place, source, root)
+            state.move(row, file.id, place, root)
             renamed[_differing(file.place, place)] += 1
     for (old, new), moved in renamed.most_common():
         # A vanished folder was renamed if at least half of it turned up in another. The rest changed.
@@ -101,9 +107,9 @@ def _match_moved_files(state: BatchState, places: Places) -> None:
                 root = _rebased(file.root, old, new) if below else file.root
                 state.relocate(file.id, _rebased(file.place, old, new), root)
     for row, listed in state.unmatched():
-        place, source, root = _stored(places, listed)
+        place, _, root = _stored(places, listed)
         if (known := state.file_at(place)) is not None:
-            state.move(row, known, place, source, root)
+            state.move(row, known, place, root)
 
 
 def _stored(places: Places, listed: ListedFile) -> tuple[str, str, str]:

@@ -119,13 +119,18 @@ class BatchState:
     def match(self, row: int, file: int) -> None:
         self._run("UPDATE listed SET file = ? WHERE rowid = ?", (file, row))
 
-    def move(self, row: int, file: int, place: str, source: str, root: str) -> None:
+    def move(self, row: int, file: int, place: str, root: str) -> None:
         self.match(row, file)
         self.relocate(file, place, root)
         self._run("DELETE FROM unlisted WHERE file = ?", (file,))
-        rename = "UPDATE files SET source = ?1 WHERE id = ?2 AND source != ?1"
-        if self._run(rename, (os.fsencode(source), file)).rowcount:
-            self._run("UPDATE listed SET renamed = 1 WHERE rowid = ?", (row,))
+        self.take_new_name(file)
+
+    def take_new_name(self, file: int) -> None:
+        """A file that has moved is known by its source in this command, if it is listed."""
+        rename = """UPDATE files SET source = place_of(listed.source) FROM listed
+            WHERE id = ?1 AND file = ?1 AND files.source != place_of(listed.source)"""
+        if self._run(rename, (file,)).rowcount:
+            self._run("UPDATE listed SET renamed = 1 WHERE file = ?", (file,))
 
     def relocate(self, file: int, place: str, root: str) -> None:
         names = os.fsencode(place), os.fsencode(root)

@@ -94,6 +94,14 @@ def test_a_renamed_folder_is_the_same_folder_even_with_a_file_changed_and_one_go
     assert finished.last_run().documents == 3
 
 
+def test_a_folder_that_is_renamed_with_its_results_inside(desk):
+    desk.write("in/a.txt", A)
+    desk.batch(out="in/out")
+    Path("in").rename("2019")
+    desk.batch("2019", out="2019/out")
+    assert (desk.texts(out="2019/out"), desk.last_run().documents) == ([("2019/a.txt", A)], 1)
+
+
 @pytest.mark.parametrize("first_is_gone", [False, True])
 def test_another_folders_file_of_the_same_name_is_another_document(desk, monkeypatch, first_is_gone):
     for year, text in (("2019", A), ("2020", B)):
