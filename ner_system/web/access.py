@@ -27,7 +27,7 @@ RIGHTS_OF: dict[str, set[Right]] = {
 _SMALL_BODY = 1 << 16  # a form without a file, and the wrapping around one
 
 
-class Visitor(NamedTuple):
+class User(NamedTuple):
     name: str = ""  # empty until they sign in
     rights: frozenset[Right] = frozenset()
     signed_in: bool = False
@@ -54,9 +54,7 @@ def is_api(request: Request) -> bool:
 
 
 def too_large(service: Service) -> NersysError:
-    return NersysError(
-        f"The upload is larger than the limit of {service.settings.max_upload} MB.", "too_large"
-    )
+    return NersysError("too_large.upload", size=service.settings.max_upload)
 
 
 async def _guard(
@@ -65,16 +63,11 @@ async def _guard(
     if right is None and is_api(request):
         return await handler(request)
     service: Service = request.app.state.service
-    visitor = request.state.visitor = await run_in_threadpool(_identify, service, request)
-    if right and not visitor.name:
-        raise NersysError(
-            "Send an account's token as Authorization: Bearer TOKEN."
-            if is_api(request)
-            else "Sign in first.",
-            "unauthorized",
-        )
-    if right and right not in visitor.rights:
-        raise NersysError("Your account's role does not allow this.", "forbidden")
+    user = request.state.user = await run_in_threadpool(_identify, service, request)
+    if right and not user.name:
+        raise NersysError("unauthorized.token") if is_api(request) else NersysError("unauthorized")
+    if right and right not in user.rights:
+        raise NersysError("forbidden")
     if request.method in SAFE_METHODS:
         return await handler(request)
 
@@ -86,16 +79,16 @@ async def _guard(
             await request.body()
         form = await stack.enter_async_context(request.form(max_files=1, max_fields=50, max_part_size=limit))
         sent = str(form.get("form_token")).encode(errors="replace")
-        if not is_api(request) and not hmac.compare_digest(sent, visitor.form_token.encode()):
-            raise NersysError("This page is out of date. Reload it and try again.", "bad_form_token")
+        if not is_api(request) and not hmac.compare_digest(sent, user.form_token.encode()):
+            raise NersysError("bad_form_token")
         return await handler(request)
 
 
-def _identify(service: Service, request: Request) -> Visitor:
+def _identify(service: Service, request: Request) -> User:
     """The API takes only tokens, which a browser never sends by itself; pages take only the cookie."""
     if not service.needs_account():
         everything = frozenset[Right]().union(*RIGHTS_OF.values())
-        return Visitor(user_name() or "unknown", everything, False, _form_token(service.secret))
+        return User(user_name() or "unknown", everything, False, _form_token(service.secret))
     if is_api(request):
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         account = accounts.by_token(service.database, secret.strip()) if scheme.lower() == "bearer" else None
@@ -103,9 +96,9 @@ def _identify(service: Service, request: Request) -> Visitor:
         secret = request.cookies.get(SESSION_COOKIE, "")
         account = accounts.by_session(service.database, secret) if secret else None
     if account is None:
-        return Visitor(form_token=_form_token(service.secret))
+        return User(form_token=_form_token(service.secret))
     rights = frozenset(right for role in account.roles for right in RIGHTS_OF.get(role, ()))
-    return Visitor(account.name, rights, True, _form_token(secret))
+    return User(account.name, rights, True, _form_token(secret))
 
 
 def _form_token(secret: str) -> str:

@@ -42,16 +42,14 @@ class Secrets(NamedTuple):
 
 def add_account(database: Database, name: str, roles: Iterable[str]) -> Secrets:
     if not _NAME.fullmatch(name):
-        raise InputError(
-            f"{name[:80]!r} cannot name an account. Use up to 64 letters, digits and . @ _ -", "bad_account"
-        )
+        raise InputError("bad_account", name=name[:80])
     groups = ("".join(secrets.choice(_PLAIN_CHARACTERS) for _ in range(4)) for _ in range(4))
     made = Secrets("-".join(groups), _new_token())
     row = {"key": account_key(name), "name": name, "roles": _joined(roles), "created_at": timestamp()}
     row |= {"password_hash": _hash_password(made.password), "token_hash": _hash_secret(made.token)}
     with database.write() as connection:
         if connection.scalar(sa.select(_accounts.c.name).where(_is_named(name))):
-            raise StoreError(f"There is an account {name!r} already.", "conflict")
+            raise StoreError("conflict.account", name=name)
         connection.execute(_accounts.insert().values(row))
     return made
 
@@ -77,7 +75,7 @@ def set_roles(database: Database, name: str, roles: Iterable[str]) -> None:
 def set_password(database: Database, name: str, password: str) -> None:
     """Also ends the account's sign-ins."""
     if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
-        raise InputError(f"A password has {MIN_PASSWORD} to {MAX_PASSWORD} characters.", "bad_password")
+        raise InputError("bad_password", least=MIN_PASSWORD, most=MAX_PASSWORD)
     _change(database, name, _accounts.update().values(password_hash=_hash_password(password)), sign_out=True)
 
 
@@ -131,7 +129,7 @@ def _find(database: Database, condition: sa.ColumnElement[bool]) -> Account | No
 def _change(database: Database, name: str, statement: sa.Update | sa.Delete, sign_out: bool = False) -> None:
     with database.write() as connection:
         if not connection.execute(statement.where(_is_named(name))).rowcount:
-            raise StoreError(f"There is no account {name!r}. To list them: nersys account list", "not_found")
+            raise StoreError("not_found.account", name=name)
         if sign_out:
             connection.execute(_sessions.delete().where(_sessions.c.account == account_key(name)))
 
@@ -147,7 +145,7 @@ def _is_named(name: str) -> sa.ColumnElement[bool]:
 def _joined(roles: Iterable[str]) -> str:
     chosen = set(roles)
     if not chosen or not chosen <= set(ROLES):
-        raise InputError(f"Give one or more of the roles {', '.join(ROLES)}.", "bad_role")
+        raise InputError("bad_role", roles=", ".join(ROLES))
     return ",".join(sorted(chosen))
 
 

@@ -28,11 +28,9 @@ class Attempts:
             while self._failed and self._failed[0][0] < attempt[0] - 60 * WINDOW_MINUTES:
                 self._failed.popleft()
             if sum(each == who for _, each in self._failed) >= MAX_ATTEMPTS:
-                raise NersysError(
-                    f"Too many wrong passwords. Try again in {WINDOW_MINUTES} minutes.", "too_many_attempts"
-                )
+                raise NersysError("too_many_attempts", minutes=WINDOW_MINUTES)
             if self._running >= _AT_ONCE:
-                raise NersysError("Too many people are signing in. Try again shortly.", "busy")
+                raise NersysError("busy.signing_in")
             self._running += 1
         try:
             yield

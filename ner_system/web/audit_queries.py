@@ -38,7 +38,7 @@ class HitFilters(Filters):
     def wanted(self, context: RequestContext) -> HitFilter:
         """A mistyped run, label or amount is an error, not "no hits"."""
         fields = self.model_dump(include=set(HitFilters.model_fields) - {"label", "mask"})
-        known = context.service.abilities.labels
+        known = context.service.pipeline.labels
         return read_filter(context.database, labels=self.label, known_labels=known, **fields)
 
 

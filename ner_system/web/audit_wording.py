@@ -22,7 +22,7 @@ class ChineseWording(Wording):
 
     def __init__(self, context: RequestContext) -> None:
         self._language, self._tables = context.language, chinese()
-        self._rules = {rule.id: rule for rule in context.service.abilities.rules}
+        self._rules = {rule.id: rule for rule in context.service.pipeline.rules}
 
     def say(self, phrase: str, /, **fields: Any) -> str:
         return super().say(self._tables["report"].get(phrase, phrase), **fields)

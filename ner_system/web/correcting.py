@@ -17,33 +17,30 @@ from ner_system.web.request_context import RequestContext
 MAX_SENTENCE = 5000
 
 
-def save_correction(visit: RequestContext, opened: Opened, start: int, end: int, label: str | None) -> None:
+def save_correction(context: RequestContext, opened: Opened, start: int, end: int, label: str | None) -> None:
     extraction, sentences = opened
-    labels = visit.service.abilities.learned_labels
+    labels = context.service.pipeline.learned_labels
     first, last = (
         sentences[max(bisect_right(sentences, start, key=lambda it: it[0]) - 1, 0)] if sentences else (0, 0)
     )
     if not first <= start < end <= last or last - first > MAX_SENTENCE:
-        raise InputError(
-            f"A correction must lie within one sentence of up to {MAX_SENTENCE:,} characters.",
-            "invalid_request",
-        )
+        raise InputError("invalid_request.sentence", limit=MAX_SENTENCE)
     if label and label not in labels:
-        raise InputError(f"A correction takes one of the labels {', '.join(labels)}.", "invalid_request")
+        raise InputError("invalid_request.correction_label", labels=", ".join(labels))
     mentions = [
         Mention(each.start - first, each.end - first, each.label)
         for each in extraction.entities
         if first <= each.start and each.end <= last and each.label in labels
     ]
     corrections.correct(
-        visit.database,
+        context.database,
         corrections.key_of(extraction.text),
         first,
         Record(extraction.text[first:last], mentions, tuple(labels)),
         (start - first, end - first),
         label,
         source=extraction.source,
-        author=visit.name,
+        author=context.name,
     )
 
 

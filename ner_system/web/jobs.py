@@ -30,7 +30,7 @@ class Upload(NamedTuple):
     encoding: str | None = None
 
 
-class Abilities(NamedTuple):
+class PipelineInfo(NamedTuple):
     labels: list[str]
     learned_labels: list[str]  # those that a model can be taught
     rules: list[Rule]
@@ -55,9 +55,9 @@ class Effect(NamedTuple):
     context: str
 
 
-def abilities(pipeline: "Pipeline") -> Abilities:
+def pipeline_info(pipeline: "Pipeline") -> PipelineInfo:
     learned = dict.fromkeys([*NAME_LABELS, *pipeline.tagger.labels])
-    return Abilities(pipeline.labels, list(learned), list(pipeline.rules.rules))
+    return PipelineInfo(pipeline.labels, list(learned), list(pipeline.rules.rules))
 
 
 def provenance(pipeline: "Pipeline") -> "Provenance":

@@ -52,6 +52,6 @@ _language = cache(Language)
 
 
 def language_of(request: Request) -> Language:
-    """The visitor's choice, or else their browser's first language."""
+    """The user's choice, or else their browser's first language."""
     wanted = request.cookies.get(LANGUAGE_COOKIE) or request.headers.get("accept-language", "")
     return _language("zh" if wanted.lower().startswith("zh") else "en")

@@ -1,4 +1,4 @@
-"""What a visitor has open between two requests. It is held in memory only."""
+"""Holds users' open documents and imports in memory between requests."""
 
 import secrets
 import threading
@@ -38,7 +38,7 @@ class MemoryCache(Generic[T]):
         with self._lock:
             slot = self._slots.get(key)
             if slot is None or slot.owner != owner:
-                raise NersysError("This file is no longer open on the server. Upload it again.", "not_found")
+                raise NersysError("not_found.closed")
             self._slots.move_to_end(key)
             return slot.item
 

@@ -46,21 +46,20 @@ class DictionaryExport(Filters):
     format: DictionaryFormat = "csv"
     source: Source | None = None
 
-    def file(self, visit: RequestContext, dictionary: str) -> Response:
+    def file(self, context: RequestContext, dictionary: str) -> Response:
         return download(
             f"{dictionary}.{self.format}",
             lambda stream: export_dictionary(
-                visit.database, dictionary, stream, self.format, source=self.source
+                context.database, dictionary, stream, self.format, source=self.source
             ),
         )
 
 
-def label_names(given: list[str], visit: RequestContext) -> list[str]:
+def label_names(given: list[str], context: RequestContext) -> list[str]:
     """The labels meant by `A,b`."""
-    known = {label.casefold(): label for label in visit.service.abilities.labels}
+    known = {label.casefold(): label for label in context.service.pipeline.labels}
     names = [name for each in given for name in each.replace("，", ",").replace(",", " ").split()]
     for name in names:
         if name.casefold() not in known:
-            choices = ", ".join(known.values())
-            raise InputError(f"There is no label {name[:50]!r}. Choose from {choices}.", "invalid_request")
+            raise InputError("invalid_request.label", name=name[:50], labels=", ".join(known.values()))
     return [known.get(name.casefold(), name) for name in names]

@@ -8,8 +8,9 @@ from urllib.parse import quote, urlencode
 from fastapi import Depends, Request, Response, UploadFile
 from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
 
+from ner_system.errors import NersysError
 from ner_system.store.dictionaries.validation import storable
-from ner_system.web.access import Visitor, too_large
+from ner_system.web.access import User, too_large
 from ner_system.web.jobs import Upload
 from ner_system.web.language import language_of
 from ner_system.web.service import Service
@@ -25,15 +26,15 @@ class RequestContext:
         self.request = request
         self.service: Service = request.app.state.service
         self.database = self.service.database
-        self.visitor: Visitor = getattr(request.state, "visitor", Visitor())
-        self.name = self.visitor.name
+        self.user: User = getattr(request.state, "user", User())
+        self.name = self.user.name
         self.language = language_of(request)
         self.inline = INLINE_HEADER in request.headers
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
         language = self.language
         words = {"_": language.say, "term": language.term, "message": language.message}
-        html = TEMPLATES.get_template(f"{template}.html").render(visit=self, **words, **values)
+        html = TEMPLATES.get_template(f"{template}.html").render(context=self, **words, **values)
         return HTMLResponse(html.encode(errors="replace"), status)
 
     def go(self, path: str, fragment: str = "", **query: Any) -> Response:
@@ -55,11 +56,17 @@ class RequestContext:
         return Upload(name, file.file.read(), encoding)
 
 
-async def _visit(request: Request) -> RequestContext:
+async def _context(request: Request) -> RequestContext:
     return RequestContext(request)
 
 
-Visiting = Annotated[RequestContext, Depends(_visit)]
+Context = Annotated[RequestContext, Depends(_context)]
+
+
+def beside(field: str, error: NersysError) -> NersysError:
+    """The same error, which a page then shows beside the form's field of that name."""
+    vars(error)["field"] = field
+    return error
 
 
 def link(path: str, /, **query: Any) -> str:

@@ -5,8 +5,10 @@ import socket
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as AsgiMessage
 
+from ner_system.messages import Message
 from ner_system.web.settings import Settings, address_of, is_loopback
 
 SAFE_METHODS = ("GET", "HEAD")
@@ -33,7 +35,7 @@ class SecurityMiddleware:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
-        async def send_with_headers(message: Message) -> None:
+        async def send_with_headers(message: AsgiMessage) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
@@ -42,10 +44,9 @@ class SecurityMiddleware:
 
         headers, app = Headers(scope=scope), self._app
         if not self._is_ours(_name_of(headers.get("host", ""))):
-            message = "The server does not go by this name. Start it with --allow-host NAME."
-            app = error_json(400, "bad_host", message)
+            app = error_json(400, "bad_host", Message("bad_host"))
         elif _is_cross_site(headers, scope["method"]):
-            app = error_json(403, "cross_site", "Requests from other sites are refused.")
+            app = error_json(403, "cross_site", Message("cross_site"))
         await app(scope, receive, send_with_headers)
 
     def _is_ours(self, name: str) -> bool:

@@ -36,10 +36,7 @@ def _listen(settings: Settings) -> socket.socket:
         listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
-        raise NersysError(
-            f"Cannot listen on {settings.host}, port {settings.port}: {cause}. Try another --port or --host.",
-            "cannot_listen",
-        ) from error
+        raise NersysError("cannot_listen", host=settings.host, port=settings.port, cause=cause) from error
     # Connections inherit it. Without it, each answer's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

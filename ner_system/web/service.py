@@ -36,7 +36,7 @@ class Service:
                 raise NersysError("no_accounts")
             self._jobs = JobQueue(settings)
             stack.callback(self._jobs.close)
-            self.abilities = self.run(jobs.abilities)
+            self.pipeline = self.run(jobs.pipeline_info)
             self._recorder = (
                 ServerRecorder(self.database, self.run(jobs.provenance)) if settings.record else None
             )

@@ -54,7 +54,7 @@ def test_long_jobs_queue_up_to_a_limit_while_short_ones_pass(pool, odd_jobs, tmp
         try:
             while not (started.exists() and any(job.done() for job in long)):
                 time.sleep(0.01)
-            assert "MONEY" in threads.submit(pool.run, jobs.abilities, revision=1).result(60).labels
+            assert "MONEY" in threads.submit(pool.run, jobs.pipeline_info, revision=1).result(60).labels
         finally:
             released.touch()
     assert [job.exception().code for job in long if job.exception()] == ["busy"]
@@ -76,7 +76,7 @@ def test_a_job_past_the_time_limit_is_ended(pool, odd_jobs, tmp_path, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr(pool, "time_limit", 1)
         assert code_of(pool.run, odd_jobs.wait_for, tmp_path / "started", tmp_path / "never") == "time_limit"
-    assert pool.run(jobs.abilities, revision=1).rules
+    assert pool.run(jobs.pipeline_info, revision=1).rules
 
 
 def test_a_text_over_the_limit_is_refused(pool):

@@ -16,7 +16,7 @@ from ner_system.web.queries import (
     Mode,
     Number,
 )
-from ner_system.web.request_context import Visiting, json_response
+from ner_system.web.request_context import Context, json_response
 
 router = shapes.api_router("edit", "dictionaries", "/dictionaries")
 history_router = shapes.api_router("history", "dictionaries", "/dictionaries")
@@ -89,28 +89,28 @@ class ImportOptions(Filters):
 
 
 @router.get("", response_model=list[shapes.Stats])
-def count_entries(visit: Visiting) -> Response:
+def count_entries(context: Context) -> Response:
     """The six dictionaries, with their numbers of entries."""
-    return json_response([each._asdict() for each in store.stats(visit.database)])
+    return json_response([each._asdict() for each in store.stats(context.database)])
 
 
 @router.get("/entries", response_model=shapes.Page[shapes.Entry])
-def search_entries(visit: Visiting, query: Annotated[EntrySearch, Query()]) -> Response:
+def search_entries(context: Context, query: Annotated[EntrySearch, Query()]) -> Response:
     """The exact word first, then the newest."""
-    page = store.search(visit.database, **query.model_dump())
+    page = store.search(context.database, **query.model_dump())
     return json_response({"items": [each._asdict() for each in page.items], "total": page.total})
 
 
 @router.post("/entries", response_model=shapes.Edited)
-def add_entry(visit: Visiting, body: NewEntry) -> Response:
+def add_entry(context: Context, body: NewEntry) -> Response:
     """Adds a word, or sets the given fields of its entry, as `nersys dict add` does."""
     given = body.given(body.word)._replace(short_names=body.short_names, former_names=body.former_names)
     return _edited(
         store.add_entry(
-            visit.database,
+            context.database,
             body.dictionary,
             given,
-            author=visit.name,
+            author=context.name,
             reason=body.reason,
             same_company=body.same_company,
         )
@@ -118,76 +118,76 @@ def add_entry(visit: Visiting, body: NewEntry) -> Response:
 
 
 @router.get("/entries/{id}", response_model=shapes.Entry)
-def get_entry(visit: Visiting, id: int) -> Response:
+def get_entry(context: Context, id: int) -> Response:
     """One entry, with the version that an edit must name."""
-    return json_response(store.get_entry(visit.database, id)._asdict())
+    return json_response(store.get_entry(context.database, id)._asdict())
 
 
 @router.patch("/entries/{id}", response_model=shapes.Edited)
-def edit_entry(visit: Visiting, id: int, body: EntryEdit) -> Response:
+def edit_entry(context: Context, id: int, body: EntryEdit) -> Response:
     """Sets the given fields, unless someone else has changed the entry."""
-    given = body.given(store.get_entry(visit.database, id).word if body.word is None else body.word)
+    given = body.given(store.get_entry(context.database, id).word if body.word is None else body.word)
     options = body.model_dump(include={"version", "reason", "same_company", "detach"})
-    return _edited(store.edit_entry(visit.database, id, given, author=visit.name, **options))
+    return _edited(store.edit_entry(context.database, id, given, author=context.name, **options))
 
 
 @router.delete("/entries/{id}", response_model=shapes.Removed)
 def remove_entry(
-    visit: Visiting, id: int, version: int, reason: str | None = None, all_names: bool = False
+    context: Context, id: int, version: int, reason: str | None = None, all_names: bool = False
 ) -> Response:
     """Removes the entry, unless someone else has changed it."""
-    entry = store.get_entry(visit.database, id)
+    entry = store.get_entry(context.database, id)
     revision = store.remove_entry(
-        visit.database,
+        context.database,
         entry.dictionary,
         entry.word,
-        author=visit.name,
+        author=context.name,
         reason=reason,
         version=version,
         all_names=all_names,
     )
-    left = store.names_left(visit.database, revision)
+    left = store.names_left(context.database, revision)
     return json_response({"revision": revision, "names_left": [each._asdict() for each in left]})
 
 
 @history_router.get("/revisions", response_model=shapes.Page[shapes.Revision])
-def list_revisions(visit: Visiting, query: Annotated[HistorySearch, Query()]) -> Response:
+def list_revisions(context: Context, query: Annotated[HistorySearch, Query()]) -> Response:
     """Who changed what, newest first, each revision with its first changes."""
-    page = store.history(visit.database, **query.model_dump())
+    page = store.history(context.database, **query.model_dump())
     return json_response({"items": list(map(_revision, page.items)), "total": page.total})
 
 
 @history_router.get("/revisions/{revision}", response_model=shapes.Revision)
-def get_revision(visit: Visiting, revision: int, paging: Annotated[shapes.Paging, Query()]) -> Response:
+def get_revision(context: Context, revision: int, paging: Annotated[shapes.Paging, Query()]) -> Response:
     """One revision, with a page of its changes."""
-    return json_response(_revision(store.get_revision(visit.database, revision, **paging.model_dump())))
+    return json_response(_revision(store.get_revision(context.database, revision, **paging.model_dump())))
 
 
 @router.post("/revisions/{revision}/revert", response_model=shapes.Reverted)
-def revert(visit: Visiting, revision: int, body: Revert | None = None) -> Response:
+def revert(context: Context, revision: int, body: Revert | None = None) -> Response:
     """Undoes a revision with a new one."""
     options = body.model_dump() if body else {}
-    return json_response(store.revert(visit.database, revision, author=visit.name, **options)._asdict())
+    return json_response(store.revert(context.database, revision, author=context.name, **options)._asdict())
 
 
 @router.get("/{dictionary}/export", response_class=Response, responses=shapes.FILE)
 def export_dictionary(
-    visit: Visiting, dictionary: Dictionary, query: Annotated[DictionaryExport, Query()]
+    context: Context, dictionary: Dictionary, query: Annotated[DictionaryExport, Query()]
 ) -> Response:
     """A file that an import reads back unchanged."""
-    return query.file(visit, dictionary)
+    return query.file(context, dictionary)
 
 
 @router.post("/{dictionary}/import", response_model=shapes.Imported)
 def import_dictionary(
-    visit: Visiting, dictionary: Dictionary, file: UploadFile, options: Annotated[ImportOptions, Query()]
+    context: Context, dictionary: Dictionary, file: UploadFile, options: Annotated[ImportOptions, Query()]
 ) -> Response:
     """Imports CSV, TSV, a word list, Excel or Parquet, all or nothing, as `nersys dict import` does."""
-    name, data, _ = visit.read(file)
+    name, data, _ = context.read(file)
     columns = {header: field for header, _, field in (pair.rpartition("=") for pair in options.map)}
     chosen = options.model_dump(exclude={"map"})
     result = store.import_bytes(
-        visit.database, dictionary, data, name, author=visit.name, columns=columns, **chosen
+        context.database, dictionary, data, name, author=context.name, columns=columns, **chosen
     )
     lists = {
         "sample": list(map(_change, result.sample)),

@@ -10,7 +10,7 @@ from ner_system.document import Document
 from ner_system.web import jobs
 from ner_system.web.api import shapes
 from ner_system.web.queries import Filters, label_names
-from ner_system.web.request_context import RequestContext, Visiting
+from ner_system.web.request_context import Context, RequestContext
 
 router = shapes.api_router("extract", "extraction", "/extract")
 
@@ -35,23 +35,25 @@ class FileOptions(Options):
 
 
 @router.post("", response_model=shapes.Extraction)
-def extract_text(visit: Visiting, body: Text, options: Annotated[Options, Query()]) -> Response:
+def extract_text(context: Context, body: Text, options: Annotated[Options, Query()]) -> Response:
     """The entities of a text."""
-    return _extract(visit, Document(body.text, source=body.source, id=body.id), options)
+    return _extract(context, Document(body.text, source=body.source, id=body.id), options)
 
 
 @router.post("/file", response_model=shapes.Extraction)
-def extract_file(visit: Visiting, file: UploadFile, options: Annotated[FileOptions, Query()]) -> Response:
+def extract_file(context: Context, file: UploadFile, options: Annotated[FileOptions, Query()]) -> Response:
     """The entities of a PDF, Word, HTML, Markdown or text file."""
-    return _extract(visit, visit.read(file, options.encoding), options)
+    return _extract(context, context.read(file, options.encoding), options)
 
 
-def _extract(visit: RequestContext, given: Document | jobs.Upload, options: Options) -> Response:
-    labels = set(label_names(options.labels, visit)) or None
+def _extract(context: RequestContext, given: Document | jobs.Upload, options: Options) -> Response:
+    labels = set(label_names(options.labels, context)) or None
     shape = partial(
         jobs.as_json, labels=labels, mask=options.mask, text=options.text, rejected=options.rejected
     )
-    line, record = visit.service.extract(given, shape, visit.name if visit.service.needs_account() else None)
+    line, record = context.service.extract(
+        given, shape, context.name if context.service.needs_account() else None
+    )
     return Response(
         line, headers={"Nersys-Record": str(record)} if record else {}, media_type="application/json"
     )

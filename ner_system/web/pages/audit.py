@@ -22,7 +22,7 @@ from ner_system.web.access import guarded
 from ner_system.web.audit_queries import HitExport, HitFilters
 from ner_system.web.audit_wording import wording_for
 from ner_system.web.pages.common import Paged, document_page, span_panel
-from ner_system.web.request_context import RequestContext, Visiting, download
+from ner_system.web.request_context import Context, RequestContext, download
 
 router = guarded("audit", prefix="/audit")
 _LISTED = 200  # failures, purges and receipts
@@ -38,13 +38,13 @@ class Report(HitFilters):
 
 
 @router.get("")
-def list_runs(context: Visiting, query: Annotated[Paged, Query()]) -> Response:
+def list_runs(context: Context, query: Annotated[Paged, Query()]) -> Response:
     found = runs.list_runs(context.database, **query.window)
     return _page(context, "runs", query=query, runs=found, total=runs.count_runs(context.database))
 
 
 @router.get("/runs/{number}")
-def run_page(context: Visiting, number: int) -> Response:
+def run_page(context: Context, number: int) -> Response:
     database = context.database
     return _page(
         context,
@@ -58,7 +58,7 @@ def run_page(context: Visiting, number: int) -> Response:
 
 
 @router.get("/hits")
-def find_hits(context: Visiting, query: Annotated[Search, Query()]) -> Response:
+def find_hits(context: Context, query: Annotated[Search, Query()]) -> Response:
     def results(wanted: HitFilter) -> dict[str, Any]:
         found = list(hits.find_hits(context.database, wanted, mask=query.mask, **query.window))
         total = hits.count_hits(context.database, wanted)
@@ -69,12 +69,12 @@ def find_hits(context: Visiting, query: Annotated[Search, Query()]) -> Response:
 
 
 @router.get("/chart")
-def chart(context: Visiting, query: Annotated[HitFilters, Query()]) -> Response:
+def chart(context: Context, query: Annotated[HitFilters, Query()]) -> Response:
     return _search(context, "chart", query, lambda it: {"counts": hits.count_by_rule(context.database, it)})
 
 
 @router.get("/export")
-def export(context: Visiting, query: Annotated[HitExport, Query()]) -> Response:
+def export(context: Context, query: Annotated[HitExport, Query()]) -> Response:
     try:
         return query.file(context, wording_for(context))
     except FilterError:
@@ -82,7 +82,7 @@ def export(context: Visiting, query: Annotated[HitExport, Query()]) -> Response:
 
 
 @router.get("/report")
-def report(context: Visiting, query: Annotated[Report, Query()]) -> Response:
+def report(context: Context, query: Annotated[Report, Query()]) -> Response:
     try:
         wanted = query.wanted(context)
     except FilterError:
@@ -95,7 +95,7 @@ def report(context: Visiting, query: Annotated[Report, Query()]) -> Response:
 
 
 @router.get("/documents/{record}")
-def read(context: Visiting, record: int, mask: bool = False) -> Response:
+def read(context: Context, record: int, mask: bool = False) -> Response:
     database = context.database
     try:
         recorded = get_document(database, record, mask=mask)
@@ -119,20 +119,20 @@ def read(context: Visiting, record: int, mask: bool = False) -> Response:
 
 
 @router.get("/documents/{record}/span")
-def span(context: Visiting, record: int, start: int, end: int, mask: bool = False) -> Response:
+def span(context: Context, record: int, start: int, end: int, mask: bool = False) -> Response:
     recorded = get_document(context.database, record, mask=mask)
     rules = runs.rules_of(context.database, recorded.run)
     return span_panel(context, recorded.extraction, start, end, key=None, rules=rules)
 
 
 @router.get("/verify")
-def verify_page(context: Visiting) -> Response:
+def verify_page(context: Context) -> Response:
     return _page(context, "verify")
 
 
 @router.post("/verify")
 def verify_chain(
-    context: Visiting, head: Annotated[str | None, Form(pattern=r"^\s*[0-9a-fA-F]{64}\s*$")] = None
+    context: Context, head: Annotated[str | None, Form(pattern=r"^\s*[0-9a-fA-F]{64}\s*$")] = None
 ) -> Response:
     return _page(context, "verified", result=verify(context.database, head))
 

@@ -1,4 +1,4 @@
-"""What several pages do alike."""
+"""Paging, the document page and its side panel, which several pages share."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ _DICTIONARY_OF = {label: dictionary for dictionary, label in LABEL_OF.items()}
 
 class Paged(Filters):
     page: int = Field(1, ge=1, le=10_000_000)
-    done: Number | None = None  # the revision that the visitor has just made; 0 if nothing changed
+    done: Number | None = None  # the revision that the user has just made; 0 if nothing changed
     kept: Number | None = None  # how many entries an undo left alone
 
     @property
@@ -31,8 +31,8 @@ class Paged(Filters):
         return self.model_dump(exclude=set(Paged.model_fields))
 
 
-def document_page(visit: RequestContext, extraction: Extraction, **values: Any) -> Response:
-    return visit.page(
+def document_page(context: RequestContext, extraction: Extraction, **values: Any) -> Response:
+    return context.page(
         "document",
         extraction=extraction,
         sheets=list(document_html.sheets(extraction)),
@@ -46,19 +46,19 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     """A selection without the white space at its ends."""
     chosen = text[max(start, 0) : max(end, 0)]
     if not 0 <= start < end <= len(text) or not chosen.strip() or len(chosen) > 2 * MAX_NAME:
-        raise InputError("Select a name or a short phrase.", "invalid_request")
+        raise InputError("invalid_request.selection")
     return end - len(chosen.lstrip()), start + len(chosen.rstrip())
 
 
 def span_panel(
-    visit: RequestContext, extraction: Extraction, start: int, end: int, **values: Any
+    context: RequestContext, extraction: Extraction, start: int, end: int, **values: Any
 ) -> Response:
     """All that is known of an entity, or of any stretch of the text."""
     text = extraction.text
     entity = next((each for each in extraction.entities if (each.start, each.end) == (start, end)), None)
     if entity is None:
         start, end = trimmed(text, start, end)
-    return visit.page(
+    return context.page(
         "span",
         text=text,
         start=start,

@@ -1,4 +1,4 @@
-"""What an analyst changes from inside a document, and the list of saved corrections."""
+"""Dictionary edits and corrections made inside a document, and the list of saved corrections."""
 
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from ner_system.web.correcting import save_correction
 from ner_system.web.pages.common import Paged, trimmed
 from ner_system.web.pages.dictionary_forms import ChangeForm, add_conflict, add_entry
 from ner_system.web.queries import Dictionary, Filters, Mode, Number
-from ner_system.web.request_context import Visiting, download
+from ner_system.web.request_context import Context, download
 
 router = guarded("edit")
 
@@ -34,38 +34,38 @@ class CorrectionForm(SpanForm):
 
 
 @router.post("/documents/{key}/entries")
-def add_to_dictionary(visit: Visiting, key: str, form: Annotated[EntryForm, Form()]) -> Response:
-    visit.service.documents.get(visit.name, key)
+def add_to_dictionary(context: Context, key: str, form: Annotated[EntryForm, Form()]) -> Response:
+    context.service.documents.get(context.name, key)
     given = store.EntryInput(form.word, form.full_name, form.codes, mode=form.mode)
     try:
-        revision = add_entry(visit, form.dictionary, given, form)
+        revision = add_entry(context, form.dictionary, given, form)
     except store.ConflictError as error:
-        return add_conflict(visit, error, form.dictionary, form.word, form)
-    return visit.go(f"/documents/{key}", f"{form.start}-{form.end}", done=revision)
+        return add_conflict(context, error, form.dictionary, form.word, form)
+    return context.go(f"/documents/{key}", f"{form.start}-{form.end}", done=revision)
 
 
 @router.post("/documents/{key}/corrections")
-def correct(visit: Visiting, key: str, form: Annotated[CorrectionForm, Form()]) -> Response:
-    opened = visit.service.documents.get(visit.name, key)
+def correct(context: Context, key: str, form: Annotated[CorrectionForm, Form()]) -> Response:
+    opened = context.service.documents.get(context.name, key)
     start, end = trimmed(opened.extraction.text, form.start, form.end)
-    save_correction(visit, opened, start, end, form.label)
-    return visit.go(f"/documents/{key}", f"{start}-{end}", saved=1)
+    save_correction(context, opened, start, end, form.label)
+    return context.go(f"/documents/{key}", f"{start}-{end}", saved=1)
 
 
 @router.get("/corrections")
-def list_corrections(visit: Visiting, query: Annotated[Paged, Query()]) -> Response:
-    return visit.page(
-        "corrections", query=query, found=corrections.list_corrections(visit.database, **query.window)
+def list_corrections(context: Context, query: Annotated[Paged, Query()]) -> Response:
+    return context.page(
+        "corrections", query=query, found=corrections.list_corrections(context.database, **query.window)
     )
 
 
 @router.get("/corrections/export")
-def export(visit: Visiting) -> Response:
-    lines = corrections.corpus_lines(visit.database)
+def export(context: Context) -> Response:
+    lines = corrections.corpus_lines(context.database)
     return download("corrections.jsonl", lambda stream: stream.writelines(map(str.encode, lines)))
 
 
 @router.post("/corrections/remove")
-def remove(visit: Visiting, document: Annotated[str, Form()], start: Annotated[Number, Form()]) -> Response:
-    corrections.remove_correction(visit.database, document, start)
-    return visit.go("/corrections")
+def remove(context: Context, document: Annotated[str, Form()], start: Annotated[Number, Form()]) -> Response:
+    corrections.remove_correction(context.database, document, start)
+    return context.go("/corrections")

@@ -13,7 +13,7 @@ from ner_system.web.access import guarded
 from ner_system.web.pages.common import Paged
 from ner_system.web.pages.dictionary_forms import ChangeForm, add_conflict, add_entry, conflict, done, go_back
 from ner_system.web.queries import Dictionary, DictionaryExport, EntryFilters, Mode, Number
-from ner_system.web.request_context import RequestContext, Visiting
+from ner_system.web.request_context import Context, RequestContext
 
 router = guarded("edit", prefix="/dictionaries")
 _REVISIONS_SHOWN = 10
@@ -58,41 +58,41 @@ class Removal(ChangeForm):
 
 
 @router.get("")
-def search(visit: Visiting, query: Annotated[Search, Query()]) -> Response:
-    found = store.search(visit.database, **query.filters(), **query.window)
-    stats = store.stats(visit.database)
-    return visit.page("dictionaries", query=query, found=found, stats=stats, done=done(visit, query.done))
+def search(context: Context, query: Annotated[Search, Query()]) -> Response:
+    found = store.search(context.database, **query.filters(), **query.window)
+    stats = store.stats(context.database)
+    return context.page("dictionaries", query=query, found=found, stats=stats, done=done(context, query.done))
 
 
 @router.get("/export")
-def export(visit: Visiting, query: Annotated[Export, Query()]) -> Response:
-    return query.file(visit, query.dictionary)
+def export(context: Context, query: Annotated[Export, Query()]) -> Response:
+    return query.file(context, query.dictionary)
 
 
 @router.get("/new")
-def new_entry(visit: Visiting, dictionary: Dictionary = "company", word: str = "") -> Response:
+def new_entry(context: Context, dictionary: Dictionary = "company", word: str = "") -> Response:
     unset = dict.fromkeys(store.Record._fields)
     blank = unset | {"id": 0, "dictionary": dictionary, "word": word, "mode": "ordinary", "codes": ()}
-    return visit.page("entry", entry=blank, back="", other_names=[])
+    return context.page("entry", entry=blank, back="", other_names=[])
 
 
 @router.post("/entries")
-def add(visit: Visiting, form: Annotated[NewEntry, Form()]) -> Response:
+def add(context: Context, form: Annotated[NewEntry, Form()]) -> Response:
     """If the word is there already, an empty field leaves what it has."""
     given = form.given()
     given = given.without(name for name in CONTENT if getattr(given, name) == "")
     try:
-        revision = add_entry(visit, form.dictionary, given, form)
+        revision = add_entry(context, form.dictionary, given, form)
     except store.ConflictError as error:
-        return add_conflict(visit, error, form.dictionary, form.word, form)
-    return visit.go("/dictionaries", dictionary=form.dictionary, done=revision)
+        return add_conflict(context, error, form.dictionary, form.word, form)
+    return context.go("/dictionaries", dictionary=form.dictionary, done=revision)
 
 
 @router.get("/entries/{number}")
-def entry_page(visit: Visiting, number: int, back: str = "") -> Response:
-    database = visit.database
+def entry_page(context: Context, number: int, back: str = "") -> Response:
+    database = context.database
     entry = store.get_entry(database, number)
-    return visit.page(
+    return context.page(
         "entry",
         entry=entry,
         back=back,
@@ -103,10 +103,10 @@ def entry_page(visit: Visiting, number: int, back: str = "") -> Response:
 
 
 @router.post("/entries/{number}")
-def edit(visit: Visiting, number: int, form: Annotated[EditedEntry, Form()]) -> Response:
-    """Saves only the fields that the visitor changed, so that after a conflict the others' changes stay."""
+def edit(context: Context, number: int, form: Annotated[EditedEntry, Form()]) -> Response:
+    """Saves only the fields that the user changed, so that after a conflict the others' changes stay."""
     given = form.given()
-    before, now = store.entry_at(visit.database, number, form.version), _current(visit, number)
+    before, now = store.entry_at(context.database, number, form.version), _current(context, number)
     if before and now:
         changed = before.differences(clean_input(now.dictionary, given))
         given = given.without(set(CONTENT) - set(changed))
@@ -114,36 +114,36 @@ def edit(visit: Visiting, number: int, form: Annotated[EditedEntry, Form()]) -> 
     options = form.model_dump(include={"reason", "same_company", "detach"})
     try:
         edited = store.edit_entry(
-            visit.database, number, given, version=form.seen or form.version, author=visit.name, **options
+            context.database, number, given, version=form.seen or form.version, author=context.name, **options
         )
     except store.ConflictError as error:
-        return conflict(visit, error, _current(visit, number), form, before=before)
+        return conflict(context, error, _current(context, number), form, before=before)
     home = f"/dictionaries?dictionary={edited.record.dictionary}"
-    return go_back(visit, form.back, home, done=edited.revision or 0)
+    return go_back(context, form.back, home, done=edited.revision or 0)
 
 
 @router.post("/entries/{number}/remove")
 def remove(
-    visit: Visiting, number: int, form: Annotated[Removal, Form()], all_names: bool = False
+    context: Context, number: int, form: Annotated[Removal, Form()], all_names: bool = False
 ) -> Response:
-    _, dictionary, word, *_ = store.get_entry(visit.database, number)
+    _, dictionary, word, *_ = store.get_entry(context.database, number)
     try:
         revision = store.remove_entry(
-            visit.database,
+            context.database,
             dictionary,
             word,
-            author=visit.name,
+            author=context.name,
             reason=form.reason,
             version=form.seen or form.version,
             all_names=all_names,
         )
     except store.ConflictError as error:
-        before = store.entry_at(visit.database, number, form.version)
-        return conflict(visit, error, _current(visit, number), form, before=before)
-    return go_back(visit, form.back, f"/dictionaries?dictionary={dictionary}", done=revision)
+        before = store.entry_at(context.database, number, form.version)
+        return conflict(context, error, _current(context, number), form, before=before)
+    return go_back(context, form.back, f"/dictionaries?dictionary={dictionary}", done=revision)
 
 
-def _current(visit: RequestContext, number: int) -> store.Record | None:
+def _current(context: RequestContext, number: int) -> store.Record | None:
     with suppress(StoreError):
-        return store.get_entry(visit.database, number)
+        return store.get_entry(context.database, number)
     return None

@@ -29,52 +29,52 @@ class Done(NamedTuple):
     names_left: tuple[store.Record, ...] = ()
 
 
-def done(visit: RequestContext, number: int | None) -> Done | None:
-    """The notice for a visitor who has just made a revision. 0 means that nothing had to change."""
-    if number is None or "edit" not in visit.visitor.rights:
+def done(context: RequestContext, number: int | None) -> Done | None:
+    """The notice for a user who has just made a revision. 0 means that nothing had to change."""
+    if number is None or "edit" not in context.user.rights:
         return None
     if not number:
         return Done(None)
-    revision = store.get_revision(visit.database, number, limit=_CHANGES_SHOWN)
+    revision = store.get_revision(context.database, number, limit=_CHANGES_SHOWN)
     if revision.action == "remove":
-        return Done(revision, names_left=tuple(store.names_left(visit.database, number)))
+        return Done(revision, names_left=tuple(store.names_left(context.database, number)))
     entry = next((change.after for change in revision.changes.items), None)
     if entry is None or revision.action not in ("add", "edit"):
         return Done(revision)
-    return Done(revision, store.behaviour(entry, store.lookup(visit.database, entry.word)))
+    return Done(revision, store.behaviour(entry, store.lookup(context.database, entry.word)))
 
 
-def go_back(visit: RequestContext, back: str, default: str, **query: Any) -> Response:
+def go_back(context: RequestContext, back: str, default: str, **query: Any) -> Response:
     """Returns to a page of ours with its search and its page number, or else to `default`."""
     found = _OUR_PAGE.fullmatch(back) or _OUR_PAGE.fullmatch(default)
     assert found
-    return visit.go(link(found[1], **dict(parse_qsl(found[2] or "")) | {"kept": None} | query))
+    return context.go(link(found[1], **dict(parse_qsl(found[2] or "")) | {"kept": None} | query))
 
 
-def add_entry(visit: RequestContext, dictionary: str, given: store.EntryInput, form: ChangeForm) -> int:
-    """The revision, or 0. Raises ConflictError if it would replace what the visitor has not been shown."""
+def add_entry(context: RequestContext, dictionary: str, given: store.EntryInput, form: ChangeForm) -> int:
+    """The revision, or 0. Raises ConflictError if it would replace what the user has not been shown."""
     options = form.model_dump(include={"reason", "same_company"})
     added = store.add_entry(
-        visit.database, dictionary, given, author=visit.name, seen=form.seen or 0, **options
+        context.database, dictionary, given, author=context.name, seen=form.seen or 0, **options
     )
     return added.revision or 0
 
 
 def add_conflict(
-    visit: RequestContext, error: store.ConflictError, dictionary: str, word: str, form: ChangeForm
+    context: RequestContext, error: store.ConflictError, dictionary: str, word: str, form: ChangeForm
 ) -> Response:
-    found = (each for each in store.lookup(visit.database, word) if each.dictionary == dictionary)
-    return conflict(visit, error, next(found, None), form)
+    found = (each for each in store.lookup(context.database, word) if each.dictionary == dictionary)
+    return conflict(context, error, next(found, None), form)
 
 
 def conflict(
-    visit: RequestContext,
+    context: RequestContext,
     error: store.ConflictError,
     entry: store.Record | None,
     form: ChangeForm,
     **values: Any,
 ) -> Response:
-    """A notice inside the visitor's form, which keeps what they typed and can be sent again."""
+    """A notice inside the user's form, which keeps what they typed and can be sent again."""
     if isinstance(error, store.IdentityConflictError):
-        return visit.page("conflict_company", 409, error=error, entry=entry, form=form)
-    return visit.page("conflict", 409, error=error, entry=entry, form=form, **{"before": None} | values)
+        return context.page("conflict_company", 409, error=error, entry=entry, form=form)
+    return context.page("conflict", 409, error=error, entry=entry, form=form, **{"before": None} | values)

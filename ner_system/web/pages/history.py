@@ -9,7 +9,7 @@ from ner_system.web.access import guarded
 from ner_system.web.pages.common import Paged
 from ner_system.web.pages.dictionary_forms import ChangeForm, done, go_back
 from ner_system.web.queries import HistoryFilters
-from ner_system.web.request_context import Visiting
+from ner_system.web.request_context import Context
 
 router = guarded("history", prefix="/dictionaries/history")
 revert_router = guarded("edit", prefix="/dictionaries/history")
@@ -28,24 +28,24 @@ class Revert(ChangeForm):
 
 
 @router.get("")
-def history(visit: Visiting, query: Annotated[Search, Query()]) -> Response:
-    found = store.history(visit.database, **query.filters(), **query.window, changes_each=3)
-    return visit.page("history", query=query, found=found, done=done(visit, query.done))
+def history(context: Context, query: Annotated[Search, Query()]) -> Response:
+    found = store.history(context.database, **query.filters(), **query.window, changes_each=3)
+    return context.page("history", query=query, found=found, done=done(context, query.done))
 
 
 @router.get("/{number}")
-def revision(visit: Visiting, number: int, query: Annotated[RevisionQuery, Query()]) -> Response:
-    found = store.get_revision(visit.database, number, **query.window)
-    return visit.page("revision", query=query, revision=found)
+def revision(context: Context, number: int, query: Annotated[RevisionQuery, Query()]) -> Response:
+    found = store.get_revision(context.database, number, **query.window)
+    return context.page("revision", query=query, revision=found)
 
 
 @revert_router.post("/{number}/revert")
-def revert(visit: Visiting, number: int, form: Annotated[Revert, Form()]) -> Response:
+def revert(context: Context, number: int, form: Annotated[Revert, Form()]) -> Response:
     try:
         reverted = store.revert(
-            visit.database, number, author=visit.name, reason=form.reason, keep_later=form.keep_later
+            context.database, number, author=context.name, reason=form.reason, keep_later=form.keep_later
         )
     except store.ConflictError as error:
-        return visit.page("conflict_revert", 409, error=error)
+        return context.page("conflict_revert", 409, error=error)
     kept = len(reverted.kept) or None
-    return go_back(visit, form.back, "/dictionaries/history", done=reverted.revision or 0, kept=kept)
+    return go_back(context, form.back, "/dictionaries/history", done=reverted.revision or 0, kept=kept)

@@ -1,4 +1,4 @@
-"""Imports a list into a dictionary in two steps: a preview that the visitor can adjust, then their word."""
+"""Imports a list into a dictionary in two steps: a preview that the user can adjust, then their word."""
 
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
@@ -12,7 +12,7 @@ from ner_system.web import jobs
 from ner_system.web.access import guarded
 from ner_system.web.pages.common import Paged
 from ner_system.web.queries import Dictionary, Filters, Number
-from ner_system.web.request_context import RequestContext, Visiting
+from ner_system.web.request_context import Context, RequestContext
 
 router = guarded("edit", prefix="/dictionaries/import")
 _MOST_COLUMNS = 40  # a form may send only so many fields
@@ -30,7 +30,7 @@ class Pending:
     header_row: int | None = None
     same_company: bool = False
     overwrite: bool = False
-    # The preview: a result, or the reason why the visitor must choose the column of words first.
+    # The preview: a result, or the reason why the user must choose the column of words first.
     result: store.ImportResult | None = None
     refusal: str | None = None
     columns: list[store.Column] = field(default_factory=list)
@@ -62,96 +62,98 @@ class Adjustments(Filters, extra="ignore"):
 
 
 @router.get("")
-def choose(visit: Visiting, dictionary: Dictionary = "company") -> Response:
-    documents = visit.service.documents.of(visit.name)
-    return visit.page("import", dictionary=dictionary, documents=documents, formats=store.EXPORT_FORMATS)
+def choose(context: Context, dictionary: Dictionary = "company") -> Response:
+    documents = context.service.documents.of(context.name)
+    return context.page("import", dictionary=dictionary, documents=documents, formats=store.EXPORT_FORMATS)
 
 
 @router.post("")
 def try_import(
-    visit: Visiting,
+    context: Context,
     file: UploadFile,
     dictionary: Annotated[Dictionary, Form()],
     as_of: Annotated[str | None, Form()] = None,
     document: Annotated[str | None, Form()] = None,
 ) -> Response:
-    return _show(visit, Pending(dictionary, visit.read(file), document, as_of))
+    return _show(context, Pending(dictionary, context.read(file), document, as_of))
 
 
 @router.get("/{key}")
-def preview(visit: Visiting, key: str, query: Annotated[PreviewQuery, Query()]) -> Response:
-    pending = visit.service.imports.get(visit.name, key)
+def preview(context: Context, key: str, query: Annotated[PreviewQuery, Query()]) -> Response:
+    pending = context.service.imports.get(context.name, key)
     count = len(pending.result.withheld) if pending.result else 0
     withheld = count and Message("import_note.withheld", count=count)
-    return visit.page(
+    return context.page(
         "import_preview", key=key, pending=pending, query=query, withheld=withheld, mappable=store.MAPPABLE
     )
 
 
 @router.post("/{key}/preview")
-def adjust(visit: Visiting, key: str, form: Annotated[Adjustments, Form()]) -> Response:
-    pending: Pending = visit.service.imports.get(visit.name, key)
+def adjust(context: Context, key: str, form: Annotated[Adjustments, Form()]) -> Response:
+    pending: Pending = context.service.imports.get(context.name, key)
     if form.dictionary:
         same_layout = (form.dictionary, form.header_row) == (pending.dictionary, pending.header_row)
         mapping = _mapping(pending, form) if same_layout else {}
         chosen = form.model_dump(include={"dictionary", "header_row", "same_company", "overwrite"})
         pending = replace(pending, mapping=mapping, **chosen)
     # Under a new key, so that another tab with the old preview cannot import what this one shows.
-    response = _show(visit, pending)
-    visit.service.imports.discard(key)
+    response = _show(context, pending)
+    context.service.imports.discard(key)
     return response
 
 
 @router.post("/{key}")
 def confirm(
-    visit: Visiting,
+    context: Context,
     key: str,
     reason: Annotated[str, Form()] = "",
     skip_invalid: Annotated[bool, Form()] = False,
 ) -> Response:
-    pending: Pending = visit.service.imports.get(visit.name, key)
+    pending: Pending = context.service.imports.get(context.name, key)
     base = pending.result and pending.result.base_revision
     try:
-        result = _import(visit, pending, reason=reason, skip_invalid=skip_invalid, base_revision=base)
+        result = _import(context, pending, reason=reason, skip_invalid=skip_invalid, base_revision=base)
     except store.ConflictError as error:
-        return visit.page("conflict_import", 409, error=error, key=key)
-    visit.service.imports.discard(key)
-    return visit.go("/dictionaries", dictionary=pending.dictionary, done=result.revision or 0)
+        return context.page("conflict_import", 409, error=error, key=key)
+    context.service.imports.discard(key)
+    return context.go("/dictionaries", dictionary=pending.dictionary, done=result.revision or 0)
 
 
-def _import(visit: RequestContext, pending: Pending, **options: Any) -> store.ImportResult:
+def _import(context: RequestContext, pending: Pending, **options: Any) -> store.ImportResult:
     name, data, _ = pending.upload
     options |= pending.reading | pending.consents
-    return store.import_bytes(visit.database, pending.dictionary, data, name, author=visit.name, **options)
+    return store.import_bytes(
+        context.database, pending.dictionary, data, name, author=context.name, **options
+    )
 
 
-def _show(visit: RequestContext, pending: Pending) -> Response:
+def _show(context: RequestContext, pending: Pending) -> Response:
     """Makes the preview, keeps it, and goes to it."""
     size = len(pending.upload.data)
     try:
-        result = _import(visit, pending, dry_run=True, limit=None)
+        result = _import(context, pending, dry_run=True, limit=None)
     except store.UnknownColumnsError as error:
         shown = [each._replace(field=pending.mapping.get(each.header, "ignore")) for each in error.columns]
         pending = replace(pending, result=None, refusal=error.message, columns=shown[:_MOST_COLUMNS])
     else:
-        columns, effects = result.columns[:_MOST_COLUMNS], _effects(visit, pending)
+        columns, effects = result.columns[:_MOST_COLUMNS], _effects(context, pending)
         pending = replace(pending, result=result, refusal=None, columns=columns, effects=effects)
         size += _BYTES_A_CHANGE * (len(result.sample) + len(result.problems))
-    return visit.go(f"/dictionaries/import/{visit.service.imports.put(visit.name, pending, size)}")
+    return context.go(f"/dictionaries/import/{context.service.imports.put(context.name, pending, size)}")
 
 
-def _effects(visit: RequestContext, pending: Pending) -> list[jobs.Effect] | None:
+def _effects(context: RequestContext, pending: Pending) -> list[jobs.Effect] | None:
     if not pending.document:
         return None
-    service, (name, data, _) = visit.service, pending.upload
-    sample = service.documents.get(visit.name, pending.document).extraction.document
+    service, (name, data, _) = context.service, pending.upload
+    sample = service.documents.get(context.name, pending.document).extraction.document
     parsed = store.parse_import(pending.dictionary, data, name, **pending.reading)
-    plan = store.ImportPlan(parsed, author=visit.name, **pending.consents)
+    plan = store.ImportPlan(parsed, author=context.name, **pending.consents)
     return service.run(jobs.try_import, service.settings.db, plan, sample, size=2 * len(sample.text))
 
 
 def _mapping(pending: Pending, form: Adjustments) -> dict[str, str]:
-    """The earlier choices, and the columns that the visitor has now set to another field."""
+    """The earlier choices, and the columns that the user has now set to another field."""
     pairs = list(zip(pending.columns, form.field, strict=False))
     chosen = {column.header: name for column, name in pairs if name != column.field}
     taken = set(chosen.values()) - set(_REPEATABLE)

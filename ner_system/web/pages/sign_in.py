@@ -1,4 +1,4 @@
-"""What needs no account: signing in and out, the language, and the static files."""
+"""The routes that need no account: signing in and out, the language, and the static files."""
 
 import re
 from pathlib import PurePath
@@ -10,7 +10,7 @@ from ner_system.errors import NersysError
 from ner_system.web import accounts
 from ner_system.web.access import SESSION_COOKIE, guarded
 from ner_system.web.language import LANGUAGE_COOKIE
-from ner_system.web.request_context import Visiting
+from ner_system.web.request_context import Context
 from ner_system.web.templating import STATIC
 
 router = guarded(None)
@@ -19,45 +19,45 @@ _YEAR = 365 * 24 * 3600
 
 
 @router.get("/")
-def home(visit: Visiting) -> Response:
-    rights = visit.visitor.rights
-    return visit.go("/documents" if "extract" in rights else "/audit" if "audit" in rights else "/sign-in")
+def home(context: Context) -> Response:
+    rights = context.user.rights
+    return context.go("/documents" if "extract" in rights else "/audit" if "audit" in rights else "/sign-in")
 
 
 @router.get("/sign-in")
-def sign_in_page(visit: Visiting, next: str = "/") -> Response:
-    return visit.go(_local(next)) if visit.visitor.rights else visit.page("sign_in", next=_local(next))
+def sign_in_page(context: Context, next: str = "/") -> Response:
+    return context.go(_local(next)) if context.user.rights else context.page("sign_in", next=_local(next))
 
 
 @router.post("/sign-in")
 def sign_in(
-    visit: Visiting,
+    context: Context,
     name: Annotated[str, Form(max_length=200)] = "",
     password: Annotated[str, Form()] = "",
     next: Annotated[str, Form()] = "/",
 ) -> Response:
-    client = visit.request.client
-    with visit.service.attempts.counted((client and client.host, accounts.account_key(name))):
-        secret = accounts.sign_in(visit.database, name, password)
+    client = context.request.client
+    with context.service.attempts.counted((client and client.host, accounts.account_key(name))):
+        secret = accounts.sign_in(context.database, name, password)
         if secret is None:
-            raise NersysError("The name or the password is wrong.", "wrong_password")
-    response = visit.go(_local(next))
-    secure = visit.request.url.scheme == "https"
+            raise NersysError("wrong_password")
+    response = context.go(_local(next))
+    secure = context.request.url.scheme == "https"
     response.set_cookie(SESSION_COOKIE, secret, httponly=True, samesite="lax", secure=secure)
     return response
 
 
 @router.post("/sign-out")
-def sign_out(visit: Visiting) -> Response:
-    accounts.sign_out(visit.database, visit.request.cookies.get(SESSION_COOKIE, ""))
-    response = visit.go("/sign-in")
+def sign_out(context: Context) -> Response:
+    accounts.sign_out(context.database, context.request.cookies.get(SESSION_COOKIE, ""))
+    response = context.go("/sign-in")
     response.delete_cookie(SESSION_COOKIE)
     return response
 
 
 @router.get("/language/{code}")
-def choose_language(visit: Visiting, code: Literal["zh", "en"], next: str = "/") -> Response:
-    response = visit.go(_local(next))
+def choose_language(context: Context, code: Literal["zh", "en"], next: str = "/") -> Response:
+    response = context.go(_local(next))
     response.set_cookie(LANGUAGE_COOKIE, code, max_age=_YEAR, samesite="lax")
     return response
 
