@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ner_system.cli.inputs import Inputs, encoding_option
-from ner_system.cli.options import mask_option, pipeline_options
+from ner_system.cli.options import expand_patterns, mask_option, pipeline_options
 from ner_system.resolver import REASONS
 from ner_system.writers.highlighting import describe_evidence
 from ner_system.writers.table import printable
@@ -20,7 +20,7 @@ _LEGEND = (
 
 
 @click.command("explain")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, callback=expand_patterns)
 @click.option("--format", type=click.Choice(["table", "jsonl"], case_sensitive=False), default="table")
 @mask_option
 @encoding_option
@@ -34,7 +34,7 @@ def command(files: tuple[str, ...], format: str, mask: bool, encoding: str | Non
     from ner_system.explanation import explain, masked
     from ner_system.loading import load
 
-    pipeline, inputs = load(**options), Inputs(files, encoding)
+    pipeline, inputs = load(**options), Inputs(files, encoding, mask)
     for trace in inputs.map(pipeline.trace):
         trace = masked(trace) if mask else trace
         extraction = inputs.warn(trace.extraction)

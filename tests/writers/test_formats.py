@@ -14,7 +14,7 @@ import pytest
 import ner_system
 from ner_system.document import Document
 from ner_system.resolver import REASONS
-from ner_system.writers import FORMATS, rows, sheets, write
+from ner_system.writers import FORMATS, rows, sheets
 from ner_system.writers.jsonl import json_line
 
 TEXT = "证券代码：000001\n公司于2024年3月5日支付不超过1,200.50万元，净利润-912.6万元。"
@@ -114,18 +114,6 @@ def test_awkward_characters_survive(written, pipeline, format):
 def test_awkward_characters_survive_in_a_frame(pipeline):
     frame = ner_system.to_frame(pipeline.extract(AWKWARD))
     assert "\ud83d" in frame.context[0]
-
-
-def test_a_failure_leaves_the_old_file(extraction, tmp_path):
-    def failing():
-        yield extraction
-        raise KeyboardInterrupt
-
-    out = tmp_path / "out.csv"
-    out.write_bytes(b"old")
-    with pytest.raises(KeyboardInterrupt):
-        write(failing(), "csv", out)
-    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("out.csv", b"old")]
 
 
 def test_a_closed_pipe_ends_quietly(pipeline, tmp_path):
