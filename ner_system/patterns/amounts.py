@@ -10,7 +10,7 @@ from ner_system.entities import Candidate
 from ner_system.evidence import AssumedEvidence, Evidence, supported
 from ner_system.messages import Message
 from ner_system.patterns.parsed import CACHE_SIZE, Parsed
-from ner_system.text.figures import FOOTNOTE_MARK, whole_figure
+from ner_system.text.figures import whole_figure
 from ner_system.text.numerals import EXACT, NUMERAL, Amount, parse_amount, parse_number, plain
 from ner_system.text.units import CURRENCIES, CURRENCY, LATIN_SCALE, LATIN_SCALES, UNSURE_CURRENCY, Unit
 
@@ -76,13 +76,13 @@ def _split(text: str) -> tuple[str, Amount, str] | None:
 
 
 def _clean(text: str) -> str:
-    return FOOTNOTE_MARK.sub("", text).replace(" ", "").replace("\n", "")
+    return text.replace(" ", "").replace("\n", "")
 
 
 def _unit_span(text: str, unit: str, end: int) -> tuple[int, int] | None:
     """The words after the numeral's last digit, so that the unit of 1.5万元 is 万元."""
     digits = _LAST_DIGIT.match(text, 0, max(end - len(unit), 0))
-    start = end - len(text[digits.end() if digits else 0 : end].lstrip("⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾①②③]) \n余多"))
+    start = end - len(text[digits.end() if digits else 0 : end].lstrip(") \n余多"))
     return (start, end) if start < end else None
 
 
@@ -154,8 +154,7 @@ def _percent(name: str, text: str) -> Reading | None:
 
 @lru_cache(maxsize=CACHE_SIZE)
 def _quantity(text: str) -> Reading | None:
-    # The ² of 5m² is no footnote's mark.
-    if not (parts := _split(_clean(text[:-1]) + text[-1])):
+    if not (parts := _split(_clean(text))):
         return None
     _, amount, unit = parts
     unit_at = _unit_span(text, unit, len(text))

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from ner_system.entities import Candidate
@@ -26,13 +27,14 @@ _LINK = re.compile(
     r"(?:\([^()]{1,4}\)|[总金价余]?额|价[格款值]?|现[金汇钞]|[合共总]?计[价算]?|折[算合]"
     r"|后|的|部分|大?约|[为是达:即\n ]|不?超过|不?[低高]于|每股|,(?=[约为合共即]))*"
 )
-_LABEL_END = re.compile(r"[万千]?元?\)[^0-9。;,\n(]{0,10}\n?")
+_LABEL_END = re.compile(r"(?:[万千]?元|[计列][价算示]?)?\)[^0-9。;,\n(]{0,10}\n?")
 # The currency is what the sentence speaks of, and the amount is in another: 美元贬值造成损失500万元.
-_TOPIC = re.compile("[兑对区报]|的?(?:汇|中间价|指数|[升贬]值|走[强弱高低]|普通股|等|结算|支付|计价的)")
+_TOPIC = re.compile("[兑对区报]|的?(?:汇|中间价|指数|[升贬]值|走[强弱高低]|普通股|等|结算|支付)")
 _CLAUSE = re.compile("[^,。;:\n0-9()]*:?")
 _BEFORE_NAME = re.compile(
     r"(?:[整正]?[,(]|\n)(?:(?:币种|货币单位|计价货币|单位)[均为是:]{0,2}|以(?=\w{2,6}计)|(?<=\()(?=\w{2,6}[,)]))"
 )
+_RANGE_SIGN = re.compile("[-~]{1,2}|[至到]")
 _CONVERTED = re.compile("[折约][合算]|等值|相当于|[。;\n]")
 
 _STATEMENT_WORD = re.compile("下同|币种|单位|[均皆][以为指系]|元”?[系是]?\n?指")
@@ -73,6 +75,15 @@ def add_currency_in_reach(folded: Folded, hit: Candidate, previous: Candidate | 
         _follow_previous(folded, hit, previous)
 
 
+def share_currency_backwards(folded: Folded, hit: Candidate, previous: Candidate) -> None:
+    """In 100万元至200万元港币 the currency is that of both ends."""
+    if ASSUMED_CURRENCY in previous.evidence and _RANGE_SIGN.fullmatch(folded.text, previous.end, hit.start):
+        named = next(item for item in hit.evidence if supported(item) == "currency")
+        assert isinstance(named, TextEvidence)
+        if folded.text[hit.start].isdigit() and "元" in CURRENCY.sub("", folded.text[hit.start : hit.end]):
+            set_currency(previous, hit.attributes["currency"], replace(named, form="after"))
+
+
 def _name_at(text: str, start: int) -> Span | None:
     """The name of a currency that starts there, unless it opens an amount of its own."""
     end = start + len(currency_at(text, start))
@@ -83,7 +94,9 @@ def _read_name_before(folded: Folded, hit: Candidate, name: Span) -> bool:
     """False if the currency that is named before the amount says nothing about it."""
     text, (start, end) = folded.text, name
     lead = text[max(start - 3, 0) : start]
-    if lead.rstrip("百千万").endswith(("(", "位:")) and _LABEL_END.fullmatch(text, end, hit.start):
+    if lead.rstrip("百千万").endswith(("(", "(以", "(按", "位:")) and _LABEL_END.fullmatch(
+        text, end, hit.start
+    ):
         _name_currency(folded, hit, name, "before")
     elif lead[-1:] in _AMOUNT_END or lead.endswith(("兑", "对")) or _TOPIC.match(text, end):
         return False
@@ -104,7 +117,7 @@ def _follow_previous(folded: Folded, hit: Candidate, previous: Candidate) -> Non
     written = CURRENCY.sub("", text[previous.start : previous.end])
     if not isinstance(named, TextEvidence) or "元" not in written or hit.start - previous.end > _FIELD_REACH:
         return
-    evidence = TextEvidence("currency", "before", named.start, named.end, named.text)
+    evidence = replace(named, form="before")
     currency = previous.attributes.get("currency")
     if currency and JOINER.fullmatch(text, previous.end, hit.start):
         set_currency(hit, currency, evidence)

@@ -5,7 +5,7 @@ import re
 from ner_system.entities import Candidate, Rank
 from ner_system.evidence import AssumedEvidence
 from ner_system.patterns.amounts import ASSUMED_CURRENCY, PARSERS, bare_figure, broken_figure_warning
-from ner_system.patterns.currencies import add_currency_in_reach
+from ner_system.patterns.currencies import add_currency_in_reach, share_currency_backwards
 from ner_system.patterns.meaning import JOINER, add_basis, add_direction
 from ner_system.patterns.parsed import cite
 from ner_system.patterns.qualifiers import qualify
@@ -50,6 +50,8 @@ def read_figure(kind: str, folded: Folded, hit: Candidate, previous: Candidate |
         evidence.append(AssumedEvidence("unit"))
     if currency:
         evidence.append(cite(folded, "currency", "inside", start + currency[0], start + currency[1]))
+        if previous:
+            share_currency_backwards(folded, hit, previous)
     elif "currency" in attributes:
         evidence.append(ASSUMED_CURRENCY)
         add_currency_in_reach(folded, hit, previous)

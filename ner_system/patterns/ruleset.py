@@ -4,7 +4,7 @@ import hashlib
 import json
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -12,13 +12,16 @@ from ner_system.document import Document, Notice
 from ner_system.entities import Candidate
 from ner_system.errors import InputError, RuleError
 from ner_system.locations import bundled
+from ner_system.patterns.amounts import broken_figure_warning
 from ner_system.patterns.capitals import warn_of_disagreement
 from ner_system.patterns.currencies import add_document_currency
 from ner_system.patterns.files import parse_rules
-from ner_system.patterns.matching import Matcher
-from ner_system.patterns.prose_figures import GLUED_RANK
+from ner_system.patterns.matching import Matcher, Span
+from ner_system.patterns.prose_figures import FIGURE_KINDS, GLUED_RANK
 from ner_system.patterns.rule import Rule
 from ner_system.patterns.triggers import Triggers
+from ner_system.patterns.wholeness import glued_spans
+from ner_system.patterns.wholeness.cuts import hits_across_cuts
 from ner_system.tables import read_tables
 from ner_system.tables.table import Tables
 from ner_system.text.folding import Folded
@@ -35,6 +38,7 @@ class RuleSet:
         self.rules = parse_rules(sources, {name for name, text in sources.items() if ours.get(name) == text})
         self.version = hashlib.sha256(json.dumps(sources, sort_keys=True).encode()).hexdigest()[:12]
         self._matchers = [Matcher(rule) if rule.shipped else _guarded(rule) for rule in self.rules]
+        self._figure_matchers = [each for each in self._matchers if each.rule.value in FIGURE_KINDS]
         self._triggers = Triggers(self.rules)
 
     def find(
@@ -49,18 +53,12 @@ class RuleSet:
         Figures that have run together are no hits; each adds to `warnings`.
         """
         tables = read_tables(document, folded) if tables is None else tables
-        text = folded.text
-        triggered = self._triggers.sentences(folded)
-        hits = []
-        for matcher in self._matchers:
-            rule = matcher.rule
-            stretches = triggered.get(rule.id) if rule.trigger else [(0, len(text))]
-            if stretches and not rule.in_table:
-                hits += matcher.hits(folded, stretches)
-        if glued := [hit for hit in hits if hit.rank is GLUED_RANK]:
+        hits = self._prose_hits(self._matchers, folded)
+        hits += hits_across_cuts(folded, partial(self._prose_hits, self._figure_matchers))
+        if glued := [(hit.start, hit.end) for hit in hits if hit.rank is GLUED_RANK]:
             hits = [hit for hit in hits if hit.rank is not GLUED_RANK]
-            if warnings is not None:
-                warnings += _notices(document, folded, glued)
+        if warnings is not None:
+            warnings += _glued_warnings(document, folded, [*glued, *glued_spans(folded)])
         if tables:
             from ner_system.patterns.table_figures import read_cells  # plain text starts faster without it
 
@@ -69,16 +67,26 @@ class RuleSet:
         warn_of_disagreement(folded, hits)
         return hits
 
+    def _prose_hits(self, matchers: list[Matcher], folded: Folded) -> list[Candidate]:
+        triggered, everywhere = self._triggers.sentences(folded), [(0, len(folded.text))]
+        hits = []
+        for matcher in matchers:
+            rule = matcher.rule
+            stretches = triggered.get(rule.id) if rule.trigger else everywhere
+            if stretches and not rule.in_table:
+                hits += matcher.hits(folded, stretches)
+        return hits
 
-def _notices(document: Document, folded: Folded, hits: list[Candidate]) -> Iterator[Notice]:
+
+def _glued_warnings(document: Document, folded: Folded, spans: list[Span]) -> Iterator[Notice]:
     """One for each stretch, however many rules hit it."""
     reached = 0
-    for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
-        if hit.warning and hit.start >= reached:
-            start, end = folded.span(hit.start, hit.end)
+    for first, last in sorted(spans):
+        if first >= reached:
+            start, end = folded.span(first, last)
             block = document.blocks[max(bisect_right(document.blocks, start, key=attrgetter("start")) - 1, 0)]
-            yield Notice(*hit.warning, start, end, block.page)
-            reached = hit.end
+            yield Notice(*broken_figure_warning(folded.written(first, last)), start, end, block.page)
+        reached = max(reached, last)
 
 
 def _guarded(rule: Rule) -> Matcher:

@@ -4,6 +4,7 @@ A figure takes in its digits across a stray space or line break, its sign, its s
 """
 
 import re
+from collections.abc import Iterator
 
 from ner_system.patterns.wholeness.context import (
     BROKEN,
@@ -11,6 +12,7 @@ from ner_system.patterns.wholeness.context import (
     GLUED,
     NO_FIGURE,
     NUMERALS,
+    REACH,
     WHOLE,
     WORD_REACH,
     State,
@@ -22,9 +24,10 @@ from ner_system.patterns.wholeness.signs import SIGNED_WORD, is_spaced_dash, sig
 from ner_system.patterns.wholeness.tails import rest_of_digits, rest_of_money
 from ner_system.text.figures import is_too_long, is_well_formed
 from ner_system.text.folding import NO_GAP, SPACE_GAP, WALL, Folded
+from ner_system.text.sentences import Span
 from ner_system.text.units import CURRENCY_NAMES, currency_before
 
-__all__ = ["BROKEN", "GLUED", "NO_FIGURE", "WHOLE", "whole_span"]
+__all__ = ["BROKEN", "GLUED", "NO_FIGURE", "WHOLE", "glued_spans", "whole_span"]
 
 # Most figures have none of these characters beside them, and need no more checks.
 _BEFORE_WORDS = frozenset(NUMERALS + MISREAD_CAPITALS + "\n")
@@ -37,6 +40,7 @@ _SURNAMES = "周张米项宗支元"
 _REST_OF_NAME = re.compile(
     r"(?![内后前以的时至到或和及与左])[^\W0-9](?:[^\W0-9]{0,9}?([0-9]{1,2})([^\W0-9]))?"
 )
+_NAME_AND_NUMBER = re.compile(r"[^\W0-9]{1,2}[0-9]{15}")  # with an identity number in the next cell
 _ROW_BEFORE = re.compile(
     r"(?<![0-9.,])([0-9]{1,2})(?![年月日个名人次天股元万])([^\W0-9])[^\W0-9]{1,9}(?<![或和及与至到每为计共])\Z"
 )
@@ -52,6 +56,19 @@ _GLUED_PERCENT = re.compile(
     r"[0-9]{6}|[0-9,]{7}|[0-9]{3}\.[0-9]{5}|[0-9,]{4,5}\.[0-9]{3}|[1-9][0-9]?\.[0-9]{2}100\Z"
 )
 _GLUED_AMOUNT = re.compile(r"[0-9,]{5}\.[0-9]{5,}[元股]|[0-9]{11}[0-9.]*[万亿]|[0-9,]{4}\.[0-9]{9}")
+_GLUED_DECIMALS = re.compile(
+    r"\.(?<=[0-9]\.)(?:[0-9]{3,14}+[,.]|[0-9]{2}\.(?=[0-9]{3}))[0-9][0-9,.]{0,24}+(?<![,.])[万亿]?[元股%]"
+)
+
+
+def glued_spans(folded: Folded) -> Iterator[Span]:
+    """Runs that go on after their decimals, where no rule can start: 1,234.5678.90万元."""
+    text = folded.text
+    for found in _GLUED_DECIMALS.finditer(text):
+        before = text[max(found.start() - REACH, 0) : found.start()]
+        start = found.start() - len(before[len(before.rstrip(DIGITS + ",.")) :].lstrip(",."))
+        if "，" not in folded.written(start, found.end()):
+            yield start, found.end()
 
 
 def whole_span(folded: Folded, start: int, end: int, kind: str) -> tuple[int, int, State]:
@@ -103,6 +120,8 @@ def _is_row_number(folded: Folded, start: int, end: int) -> bool:
     number, surname = text[start : end - 1], text[end - 1]
     if not number.isascii() or not number.isdigit() or not (rest := _REST_OF_NAME.match(text, end)):
         return False
+    if _NAME_AND_NUMBER.match(text, end):
+        return True
     earlier = _ROW_BEFORE.search(text, max(start - WORD_REACH, 0), start)
     if earlier and int(earlier[1]) == int(number) - 1 and earlier[2] != surname:
         return True

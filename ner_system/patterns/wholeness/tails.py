@@ -8,9 +8,8 @@ from ner_system.text.folding import SPACE_GAP, WALL, WRAP_GAP, Folded
 from ner_system.text.units import LATIN_SCALE, currency_at, currency_before
 
 _MARK = f"(?:{FOOTNOTE_MARK.pattern})"
-_MARK_AT_END = re.compile(rf"(?<=[0-9万亿]){_MARK}\Z")
 _MORE_DIGITS = re.compile(r"(?:(?:[,.]?[ \n]|\n?[,.])?[0-9]++){1,8}+(?![年月日号、)]|\.(?![0-9]))")
-_REST_OF_NUMERAL = re.compile(rf"{_MARK}?\n?[{NUMERALS}点][0-9,.{NUMERALS}点\n]{{0,30}}(?<![\n,.点])")
+_REST_OF_NUMERAL = re.compile(rf"\n?[{NUMERALS}点][0-9,.{NUMERALS}点\n]{{0,30}}(?<![\n,.点])")
 _SCALE = re.compile(rf"[ \n]?(?:{LATIN_SCALE.pattern})")
 _UNIT = re.compile(
     r"[ \n]?(?:[Cc]ents?(?![A-Za-z])|仙|(?<! )[元圆](?![器件素旦月])"
@@ -29,8 +28,6 @@ _MEASURE = re.compile(r"\n(?:[股份吨人户台辆件亩]|平方米)(?:[,。;�
 
 def rest_of_money(folded: Folded, start: int, end: int) -> tuple[int, State]:
     text, state = folded.text, WHOLE
-    if not text[end - 1].isalpha() and (mark := _MARK_AT_END.search(text, start, end)):
-        end = mark.start()
     if _heads_next_row(folded, end):
         return end, NO_FIGURE
     matched = end
