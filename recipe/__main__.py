@@ -47,7 +47,7 @@ def main(data: Path, release: Path, work: Path, marks: bool) -> None:
     voter = step(work / "round1-exported", export, first)
     wider_votes = step(work / "wider_votes.json.xz", vote, data, WIDER, voter, lexicon)
     teacher = step(work / "teacher", train_teacher, material, filing_votes)
-    readings = step(work / "readings.json.xz", read_doubts, material, teacher, wider_votes)
+    readings = step(work / "readings.json.xz", read_doubts, material, teacher, filing_votes, wider_votes)
     student = step(work / "student", train_second, material, first, filing_votes, wider_votes, readings)
     model = step(work / "shipped", ship, material, student)
     if marks:

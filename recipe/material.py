@@ -7,6 +7,7 @@ from pathlib import Path
 from ner_system.evaluation.corpora.records import UNKNOWN, Corpus, Record
 from ner_system.lexicon.snapshot import Lexicon
 from recipe.corrections import PASSAGES, SPANS, read_corrections
+from recipe.invented import read_name_lists
 from recipe.passages import around, part
 from recipe.sources import (
     FILINGS,
@@ -19,6 +20,9 @@ from recipe.sources import (
 )
 from recipe.split import split_corpus, split_records
 from recipe.voting import label_document, read_json
+
+# Lists whose entries are no names wherever a model has found them.
+_NO_NAMES = ("hong_kong_term", "hong_kong_pay", "hong_kong_role", "taiwan_term", "media", "index", "plan")
 
 
 class Material:
@@ -54,6 +58,7 @@ class Material:
         answers = [(record.text, each) for record in records for each in corrections[record.document]]
         no_names = {text[start:end] for text, (start, end, names) in answers if not names}
         no_names -= {text[start:end] for text, each in answers for start, end, _ in each.names}
+        no_names |= _listed_as_no_names()
         documents = [
             label_document(each, tagged[each.document], corrections[each.document], no_names)
             for each in records
@@ -67,6 +72,11 @@ class Material:
             for document, passages in read_corrections(PASSAGES).items()
             for start, end, names in passages
         ]
+
+
+def _listed_as_no_names() -> set[str]:
+    lists = read_name_lists()
+    return {entry for kind in _NO_NAMES for entry in lists["NONE", kind]}
 
 
 def count_names(record: Record) -> int:

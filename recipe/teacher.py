@@ -1,4 +1,4 @@
-"""Fine-tunes a BERT on the labelled text, and has it read the pieces of raw-wider that the student doubts.
+"""Fine-tunes a BERT on the labelled text, and has it read the pieces of raw text that the student doubts.
 
 BERT is a thousand times slower than the student, so both its lessons and its reading are rationed.
 """
@@ -33,7 +33,7 @@ _SETTINGS = {
 }
 _CONTEXT = 14  # characters that a lesson keeps on each side of its names
 _LONGEST_PIECE = 120
-_READING = 1_200_000  # characters
+_READING = 850_000  # characters
 
 
 def train_teacher(material: Material, filing_votes: Path, out: Path) -> None:
@@ -67,9 +67,10 @@ def _up_to(characters: int, records: list[Record]) -> list[Record]:
     return [each for each, total in zip(records, totals, strict=True) if total <= characters]
 
 
-def read_doubts(material: Material, teacher: Path, wider_votes: Path, out: Path) -> None:
+def read_doubts(material: Material, teacher: Path, filing_votes: Path, wider_votes: Path, out: Path) -> None:
     """Writes each piece that the teacher read, with the teacher's votes and the student's."""
-    chosen = _most_doubtful(material, read_json(wider_votes))
+    hong_kong = {name: votes for name, votes in read_json(filing_votes).items() if name.startswith("hkex")}
+    chosen = _most_doubtful(material, read_json(wider_votes) | hong_kong)
     votes = tag_texts(quick_tagger(teacher), material.lexicon, [text for text, _ in chosen])
     write_json({text: [theirs, ours] for (text, ours), theirs in zip(chosen, votes, strict=True)}, out)
 
