@@ -2,8 +2,8 @@
 
 import re
 
-# A reader puts these noncharacters around raised text, and `resolve_marks` takes them out again.
-RAISED, LEVEL = "\ufdd0", "\ufdd1"
+# A reader puts these noncharacters around raised or lowered text, and `resolve_marks` takes them out again.
+RAISED, LOWERED, LEVEL = "\ufdd0", "\ufdd4", "\ufdd1"
 
 _ITEM = r"(?:(?:附?[注註]|(?i:notes?))[:：]?\s?)?(?:\d{1,3}|[a-z]|[ivx]{1,4}|[①-⒇❶-❿]|[一二三四五六七八九十])"
 _MARK = re.compile(
@@ -13,7 +13,7 @@ _AREA_OR_VOLUME = re.compile(r"(?:(?<![A-Za-z])(?:[kcdmhNK]?[mM]|ft)|[米ｍ])\Z
 _TEN = re.compile(r"(?<![\d.,])10\Z")
 _TIMES_TEN = re.compile(r"[×xX*＊]\s*10\Z")
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
-_RAISED_TEXT = re.compile(f"{RAISED}([^{RAISED}{LEVEL}]*){LEVEL}")
+_RAISED_TEXT = re.compile(f"([{RAISED}{LOWERED}])([^{RAISED}{LOWERED}{LEVEL}]*){LEVEL}")
 _CONTEXT = 12
 
 
@@ -46,12 +46,14 @@ def _is_exponent(before: str, mark: str, after: str) -> bool:
 
 
 def resolve_marks(line: str) -> str:
-    if RAISED not in line:
+    if LEVEL not in line:
         return line
-    line = line.replace(LEVEL + RAISED, "")
+    line = line.replace(LEVEL + RAISED, "").replace(LEVEL + LOWERED, "")
 
     def read(found: re.Match[str]) -> str:
         before = line[max(found.start() - _CONTEXT, 0) : found.start()]
-        return read_raised(before, found[1], line[found.end() : found.end() + _CONTEXT])
+        if found[1] == LOWERED and before[-1:].isascii() and before[-1:].isalpha():
+            return found[2]  # CO₂
+        return read_raised(before, found[2], line[found.end() : found.end() + _CONTEXT])
 
-    return _RAISED_TEXT.sub(read, line).replace(RAISED, "").replace(LEVEL, "")
+    return _RAISED_TEXT.sub(read, line).replace(RAISED, "").replace(LOWERED, "").replace(LEVEL, "")

@@ -22,6 +22,16 @@ class Pdf:
         self.pages[-1].append(f"BT /F {size} Tf {turn} {left} {842 - top - size} Tm <{codes}> Tj ET")
         return self
 
+    def raw(self, operators):
+        self.pages[-1].append(operators)
+        return self
+
+    def fill(self, left, top, width, height, state):
+        return self.raw(f"q {state} {left} {842 - top - height} {width} {height} re f Q")
+
+    def rule(self, left, top, right, bottom):
+        return self.raw(f"0.5 w {left} {842 - top} m {right} {842 - bottom} l S")
+
     def lines(self, top, *lines, left=100):
         for index, line in enumerate(lines):
             self.text(left, top + 18 * index, line)
@@ -63,18 +73,26 @@ class Pdf:
             "/FontDescriptor<</Type/FontDescriptor/FontName/STSong-Light/Flags 6/Ascent 860/Descent -140"
             "/FontBBox[0 -140 1000 860]/ItalicAngle 0/StemV 80>>>>]>>"
         )
+        unmapped = font.replace("UniGB-UCS2-H", "Identity-H").replace("GB1", "Identity")
+        on, off = (f"{4 + 2 * len(self.pages) + at} 0 R" for at in range(2))
+        layers = f"/OCProperties<</OCGs[{on} {off}]/D<</OFF[{off}]>>>>" if "/OC" in str(self.pages) else ""
+        resources = (
+            f"/Font<</F 3 0 R/Unmapped{unmapped}>>/Properties<</On {on}/Off {off}>>"
+            "/ExtGState<</Clear<</ca 0/CA 0>>/Faint<</ca 0.25>>>>"
+        )
         objects = [
-            "<</Type/Catalog/Pages 2 0 R>>",
+            f"<</Type/Catalog/Pages 2 0 R{layers}>>",
             f"<</Type/Pages/Kids[{kids}]/Count {len(self.pages)}>>",
             font,
         ]
         for page in self.pages:
             content = zlib.compress("\n".join(page).encode()).decode("latin-1")
             objects += [
-                "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>"
+                f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<<{resources}>>"
                 f"/Contents {len(objects) + 2} 0 R>>",
                 f"<</Length {len(content)}/Filter/FlateDecode>>\nstream\n{content}\nendstream",
             ]
+        objects += ["<</Type/OCG/Name(On)>>", "<</Type/OCG/Name(Off)>>"]
         body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
         for number, each in enumerate(objects, 1):
             table += f"{len(body):010} 00000 n \n"

@@ -52,7 +52,7 @@ def test_bold_that_is_drawn_twice_is_read_once(pdf, read):
 
 def test_a_footnote_mark_does_not_lengthen_a_figure(pdf, read):
     pdf.page().text(100, 100, "合计1,200").text(145, 99, "3", 6)
-    assert read(pdf).text == "合计1,200 3"
+    assert read(pdf).text == "合计1,200"
 
 
 def test_a_page_that_is_turned_is_read_upright(pdf, read):

@@ -17,6 +17,8 @@ TRADITIONAL = "本公司董事會欣然宣佈，於二零二四年三月五日�
         (TRADITIONAL, "gbk"),
         ("张伟", "gbk"),
         ("𠮷田先生持有本公司股份。", "gb18030"),
+        ("恒生銀行位於深水埗的分行", "big5hkscs"),
+        ("恒生銀行已批出貸款€500萬，裏面包括利息。", "cp950"),
         ("# a\n" + "$a" * 500, "ascii"),
     ],
 )
@@ -24,6 +26,31 @@ def test_the_encoding_is_detected(read, text, encoding):
     data = text.encode(encoding)
     result = read(data)
     assert (result.text, result.document.sha256) == (text, hashlib.sha256(data).hexdigest())
+
+
+def test_the_euro_of_windows_gbk_is_read(read):
+    data = "公司取得贷款".encode("gbk") + b"\x80500"
+    assert read(data).text == read(data, encoding="gb2312").text == "公司取得贷款€500"
+
+
+@pytest.mark.parametrize(
+    ("declared", "text", "encoding"),
+    [
+        ("gb18030", "汀洲电器€310万", "gb18030"),
+        ("big5", "恒豐", "cp950"),
+        ("windows-1252", "“£5m” or €6m", "cp1252"),
+        ("gb2312", "另存为万国码的公告", "utf-8"),
+        ("utf-8", "另存为国标码的公告", "gbk"),
+        ("iso-8859-1", "模板里的声明与公告无关", "gbk"),
+    ],
+)
+def test_a_declared_charset_counts_unless_the_bytes_belie_it(read, declared, text, encoding):
+    assert read(f'<html><meta charset="{declared}"><p>{text}'.encode(encoding)).text == text
+
+
+def test_utf8_with_a_lost_byte_is_not_taken_for_gbk(refusal):
+    data = "本公司董事会于近日收到通知".encode()
+    assert {refusal(data[:at] + data[at + 1 :])[0] for at in range(len(data))} == {"damaged"}
 
 
 def test_a_given_encoding_overrides(read, refusal):

@@ -9,11 +9,12 @@ from ner_system.readers.builder import Cell
 from ner_system.readers.content import Paragraph, Part, Table
 from ner_system.readers.docx.elements import attribute, find, is_on, local_name, value_of
 from ner_system.readers.docx.styles import Format, Styles, fill_of
-from ner_system.readers.marks import LEVEL, RAISED, resolve_marks
+from ner_system.readers.marks import LEVEL, LOWERED, RAISED, resolve_marks
 from ner_system.readers.symbols import read_private_symbols, read_symbols, symbol_font
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTE_REFERENCES = ("footnoteReference", "endnoteReference")
+_SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
 _BLOCKS = ("p", "tbl", "altChunk")
 _MERGED = ("", "continue")
 _WIDEST_TABLE = 256
@@ -69,8 +70,8 @@ class BodyReader:
             if _is_hidden(format, background):
                 self.hidden += len("".join(text.split()))
             elif text:
-                raised = RAISED not in text and (part or _is_raised(format))
-                pieces.append(RAISED + text + LEVEL if raised else text)
+                shift = part or _shift(format)
+                pieces.append(shift + text + LEVEL if shift and LEVEL not in text else text)
         return "".join(pieces)
 
     def _table(self, element: Element, background: str) -> Table:
@@ -160,9 +161,9 @@ def _is_hidden(format: Format, background: str) -> bool:
     )
 
 
-def _is_raised(format: Format) -> bool:
+def _shift(format: Format) -> str:
     lifted = _half_points(format, "position", 0) >= _LIFTED and _half_points(format, "sz", 99) <= _SMALL_PRINT
-    return lifted or format.get("vertAlign") in ("superscript", "subscript")
+    return _SHIFTS.get(format.get("vertAlign", ""), RAISED * lifted)
 
 
 def _is_printed_row(row: Element) -> bool:

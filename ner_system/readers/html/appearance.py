@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tinycss2.color3 import parse_color
 
 from ner_system.readers.html.styles import Declarations
+from ner_system.readers.marks import LOWERED, RAISED
 from ner_system.readers.symbols import symbol_font
 
 Colour = tuple[float, float, float, float]
@@ -32,7 +33,7 @@ class Look(NamedTuple):
     tiny: bool = False
     colour: Colour | None = None
     background: Colour | None = None  # None where it is not known
-    raised: bool = False
+    shift: str = ""  # RAISED or LOWERED
     preformatted: bool = False
     symbols: str | None = None
 
@@ -65,7 +66,7 @@ class Look(NamedTuple):
             tiny=(self.tiny and relative) or _pixels(size, 16) < _SMALLEST_PRINT,
             colour=colour,
             background=_background(style.get("background", ""), behind),
-            raised=self.raised or (inline and _is_raised(style)),
+            shift=self.shift or (_shift(style) if inline else ""),
             preformatted=style.get("white-space", "pre" * self.preformatted).startswith("pre"),
             symbols=symbol_font(family) if family else self.symbols,
         )
@@ -101,7 +102,7 @@ def _is_gone(style: Declarations, inline: bool) -> bool:
     get = style.get
     moved = ("left", "top", "right") if get("position", "static") != "static" else ()
     clipped = any(get(name) in ("hidden", "clip") for name in ("overflow", "overflow-x", "overflow-y"))
-    boxed = not inline or get("position") in ("absolute", "fixed")
+    boxed = not inline or "inline-" in get("display", "") or get("position") in ("absolute", "fixed")
     sides = ("height", "max-height", "width", "max-width") if clipped and boxed else ()
     stretched = "min-height" in style or "padding-bottom" in style
     return (
@@ -126,10 +127,10 @@ def _is_watermark(style: Declarations, colour: Colour | None) -> bool:
     return faint or (pale and "rotate" in style.get("transform", ""))
 
 
-def _is_raised(style: Declarations) -> bool:
+def _shift(style: Declarations) -> str:
     align = style.get("vertical-align", "")
     if align in ("super", "sub"):
-        return True
+        return RAISED if align == "super" else LOWERED
     lifted = style.get("position") == "relative" and _pixels(style.get("top"), 0) < -2
     small = _pixels(style.get("font-size"), 16) <= 12
-    return small and (lifted or align in ("top", "text-top") or _pixels(align, 0) > 2)
+    return RAISED * (small and (lifted or align in ("top", "text-top") or _pixels(align, 0) > 2))

@@ -9,7 +9,7 @@ from ner_system.readers.builder import Grid
 from ner_system.readers.content import Paragraph, Part, Table
 from ner_system.readers.html.appearance import WHITE, Look
 from ner_system.readers.html.styles import Declarations, Styles
-from ner_system.readers.marks import LEVEL, RAISED, resolve_marks
+from ner_system.readers.marks import LEVEL, resolve_marks
 from ner_system.readers.symbols import read_private_symbols, read_symbols
 
 _NEVER_SHOWN = {
@@ -132,7 +132,7 @@ class Layout:
         self.shown += len(text.strip())
         self._preformatted |= look.preformatted
         text = read_symbols(text, look.symbols) if look.symbols else read_private_symbols(text, None)
-        self._text.append(RAISED + text + LEVEL if look.raised else text)
+        self._text.append(look.shift + text + LEVEL if look.shift else text)
 
     def _container(self) -> list[Part]:
         return next(

@@ -2,22 +2,21 @@
 
 import ctypes
 import math
-from collections import Counter, deque
+from collections import Counter
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
-from ner_system.readers.pdf.shapes import Rule, Word
+from ner_system.readers.pdf.characters import SPACES, Characters
+from ner_system.readers.pdf.objects import THICKEST_RULE
+from ner_system.readers.pdf.overprint import crossed, drawn_again
+from ner_system.readers.pdf.raised import LIFTED, SMALLER, read_raised_words
+from ner_system.readers.pdf.shapes import Boxes, Rule, Word
 
-_LINE_END_HYPHENS = (0x02, 0xFFFE)
-_BLANKS = (0x09, 0x0A, 0x0D, 0x20, 0xA0, 0x3000)
 _SAMPLES = 15
-
-Boxes = NDArray[np.float64]  # a row of left, right, top and bottom for each
 
 
 @dataclass(slots=True)
@@ -41,51 +40,40 @@ class Frame:
 
 
 class TextLayer:
-    def __init__(self, page: pdfium.PdfPage, textpage: pdfium.PdfTextPage) -> None:
-        self._handle = textpage.raw
-        count = max(textpage.count_chars(), 0)
-        codes = np.fromiter(
-            map(raw.FPDFText_GetUnicode, repeat(self._handle), range(count)), np.uint32, count
+    def __init__(self, page: pdfium.PdfPage, characters: Characters) -> None:
+        self._handle = characters.textpage.raw
+        self._all_codes, self._indices, self._corners = (
+            characters.codes,
+            characters.indices,
+            characters.corners,
         )
-        codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
-        codes[(codes > 0x10FFFF) | (codes == 0)] = 0xFFFD
-        self._all_codes = codes
-        self._indices = np.flatnonzero(~np.isin(codes, _BLANKS))
-        self._sample = self._indices[:: len(self._indices) // _SAMPLES + 1].tolist()
-        turns = Counter(turn for turn in map(self._turns, self._sample) if turn is not None)
+        self.struck = 0  # how many characters `words` left out as struck out
+        sample = self._indices[:: len(self._indices) // _SAMPLES + 1].tolist()
+        turns = Counter(turn for turn in map(self._turns, sample) if turn is not None)
         self.frame = Frame(
             page.get_bbox(), turns.most_common(1)[0][0] if turns else page.get_rotation() // 90
         )
         self._all_slanted = not turns
-        self.sideways = ""
+        self.other_turns: set[int] = set()  # the directions of text that `words` passed over
 
     def __len__(self) -> int:
         return len(self._indices)
 
-    @property
-    def is_garbled(self) -> bool:
-        """Whether the fonts do not say which characters they draw."""
-        unmapped = sum(raw.FPDFText_HasUnicodeMapError(self._handle, index) == 1 for index in self._sample)
-        return unmapped > len(self._sample) / 2
-
-    def words(self, upright_rules: list[Rule]) -> list[Word]:
-        indices = self._indices
-        if not len(indices):
+    def words(self, frame: Frame, level_rules: list[Rule], upright_rules: list[Rule]) -> list[Word]:
+        """The words that run from left to right in the frame. A rule that strikes text out is removed."""
+        if not len(self._indices):
             return []
-        rectangles = (raw.FS_RECTF * len(indices))()
-        deque(map(raw.FPDFText_GetLooseCharBox, repeat(self._handle), indices.tolist(), rectangles), 0)
-        corners = np.frombuffer(rectangles, ctypes.c_float).reshape(-1, 4).astype(np.float64)
-        boxes = self.frame.upright(np.nan_to_num(corners, posinf=0, neginf=0))
+        boxes = frame.upright(self._corners)
         boxes[:, 3] = np.maximum(boxes[:, 3], boxes[:, 2] + 0.5)
-        width, height = self.frame.size
-        # Typesetters leave their notes off the page, where nobody sees them.
-        on_page = (
-            (boxes[:, 1] >= 0) & (boxes[:, 3] >= 0) & (boxes[:, 2] <= height) & (boxes[:, 0] <= 2 * width)
-        )
-        kept = on_page & ~_doubled(self._all_codes[indices], boxes)
+        kept = ~drawn_again(self._all_codes[self._indices], boxes)
+        for rule, under in list(crossed(boxes, level_rules)):
+            if self._strikes(rule, self._indices[under].tolist(), frame):
+                self.struck += int(kept[under].sum())
+                kept[under] = False
+                level_rules.remove(rule)
         if not kept.any():
             return []
-        indices, boxes = indices[kept], boxes[kept]
+        indices, boxes = self._indices[kept], boxes[kept]
         codes = self._all_codes[indices]
         spaced = self._spaced(indices, codes, boxes)
         starts = np.flatnonzero(spaced | _apart(boxes, upright_rules))
@@ -98,16 +86,32 @@ class TextLayer:
         for start, count, index, space, left, right, top, bottom in zip(
             *(fact.tolist() for fact in facts), strict=True
         ):
-            # pdfium gives a rare character such as 𠮷 as two surrogates.
-            written = (
-                text[start : start + count].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            )
-            turns = self._turns(index) if count < 4 and not self._all_slanted else self.frame.quarter_turns
-            if turns == self.frame.quarter_turns:
+            turns = frame.quarter_turns if self._all_slanted else self._turns(index)
+            if turns == frame.quarter_turns:
+                # pdfium gives a rare character such as 𠮷 as two surrogates.
+                written = (
+                    text[start : start + count].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+                )
                 words.append(Word(written, left, right, top, bottom, len(words), space))
             elif turns is not None:  # slanted text is a watermark or a seal
-                self.sideways += " " * (space and written.isascii()) + written
-        return words
+                self.other_turns.add(turns)
+        return read_raised_words(words)
+
+    def _strikes(self, rule: Rule, indices: list[int], frame: Frame) -> bool:
+        """Whether the rule crosses the ink, and not only a box that an odd font makes too tall."""
+        sides = [ctypes.c_double() for _ in range(4)]
+        corners = []
+        for index in indices[:_SAMPLES]:
+            raw.FPDFText_GetCharBox(self._handle, index, *sides)
+            corners.append([sides[at].value for at in (0, 3, 1, 2)])
+        ink = frame.upright(np.array(corners))
+        top, bottom = ink[:, 2].min(), ink[:, 3].max()
+        level = self._turns(indices[0]) == frame.quarter_turns
+        return (
+            level
+            and bottom - top > THICKEST_RULE
+            and abs(rule.at - (top + bottom) / 2) < 0.25 * (bottom - top)
+        )
 
     def _turns(self, index: int) -> int | None:
         """The direction of a character's baseline, in quarter turns clockwise; None if it is slanted."""
@@ -127,22 +131,12 @@ class TextLayer:
         spaced = latin & np.roll(latin, 1) & (gaps - usual > 0.12 * size)
         for at in (np.flatnonzero(np.diff(indices) > 1) + 1).tolist():
             blank = int(indices[at]) - 1
-            if self._all_codes[blank] in (0x0A, 0x0D):
+            if self._all_codes[blank] not in SPACES:
                 continue
             # Italics overhang their space, so between Latin letters pdfium knows better.
             wider = latin[at] and latin[at - 1] and gaps[at] - usual[at] > 0.02 * size[at] > usual[at]
             spaced[at] |= wider or not raw.FPDFText_IsGenerated(self._handle, blank)
-        # A raised footnote mark must not lengthen the figure before it.
-        raised = (size < 0.8 * np.roll(size, 1)) & (boxes[:, 3] < np.roll(boxes[:, 3] - 0.25 * size, 1))
-        digits = (codes >= ord("0")) & (codes <= ord("9"))
-        return spaced | (raised & digits & np.roll(digits, 1))
-
-
-def _doubled(codes: NDArray[np.uint32], boxes: Boxes) -> NDArray[np.bool_]:
-    """Chinese characters drawn again on the spot, to look bold. The letters of a ligature share a box too."""
-    shift = np.abs(np.diff(boxes, axis=0)).max(axis=1, initial=0)
-    near = (shift < 0.25 * (boxes[1:, 1] - boxes[1:, 0])) & ((shift > 0) | (codes[1:] > 0x2000))
-    return np.append(False, (codes[1:] == codes[:-1]) & near)
+        return spaced
 
 
 def _apart(boxes: Boxes, upright_rules: list[Rule]) -> NDArray[np.bool_]:
@@ -153,6 +147,8 @@ def _apart(boxes: Boxes, upright_rules: list[Rule]) -> NDArray[np.bool_]:
     gaps = left - np.roll(right, 1)
     apart = (gaps > 0.4 * size) | (centre < np.roll(left, 1) - 0.1 * size)
     apart |= np.abs(middle - np.roll(middle, 1)) > 0.3 * size
+    smaller = np.minimum(bottom - top, np.roll(bottom - top, 1)) < SMALLER * size
+    apart |= smaller & (np.abs(bottom - np.roll(bottom, 1)) > LIFTED * size)
     apart[0] = True
     before = np.roll(centre, 1)
     for rule in upright_rules:

@@ -6,6 +6,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+Boxes = NDArray[np.float64]  # a row of left, right, top and bottom for each
+
 _NUMBER = r"(?:[-−–－+±]|\+/-)?[(（]?[-−]?(?:[A-Z]{0,3}[$¥￥])?\d[\d,，.]*[%％]?[)）]?[%％]?"
 _FIGURE = re.compile(rf"{_NUMBER}|[-−–—－]{{1,2}}|不[适適]用|N/A")
 
@@ -57,9 +62,9 @@ class Line:
         self.text = words[0].text
         for before, word in pairwise(words):
             gap = word.left - before.right
-            self.text += (
-                " " * (gap > 0.15 * self.size or (word.spaced and gap > -0.2 * self.size)) + word.text
-            )
+            # A word that was drawn later may have filled the gap that looked like a space.
+            spaced = word.spaced and before.order <= word.order and gap > -0.2 * self.size
+            self.text += " " * (spaced or gap > 0.15 * self.size) + word.text
 
     @property
     def middle(self) -> float:
@@ -101,6 +106,7 @@ class Page:
     level_rules: list[Rule] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # footnotes, and text that runs up or down the page
     unit_note: str = ""  # the line of its running header that gives the tables' unit
+    characters: int = 0
     side: Literal["", "left", "right"] = ""  # if this is only one column of the printed page
 
 
