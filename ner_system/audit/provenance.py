@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ner_system.audit.encoding import digest, to_json
+from ner_system.model.folder import FILES
 
 if TYPE_CHECKING:
     from ner_system.pipeline import Pipeline
@@ -24,11 +25,11 @@ def describe(pipeline: "Pipeline") -> Provenance:
     )
     files = {digest(rules): rules}
     model = {}
-    for path in sorted(pipeline.tagger.folder.iterdir()):
-        if path.is_file() and not path.name.startswith("."):
+    for name in sorted(FILES):  # the folder may hold its owner's corpora and notes too
+        if (path := pipeline.tagger.folder / name).is_file():
             data = path.read_bytes()
-            model[path.name] = digest(data)
-            files[model[path.name]] = data
+            model[name] = digest(data)
+            files[model[name]] = data
     used = {
         "versions": dict(pipeline.versions),
         "settings": {"shortcut": pipeline.shortcut, "min_confidence": pipeline.min_confidence},

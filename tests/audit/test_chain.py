@@ -14,7 +14,7 @@ from ner_system.audit.purge import find_copies, purge
 from ner_system.audit.recorder import Miss, Recorder, stored_key
 from ner_system.audit.rows import pack
 from ner_system.audit.runs import failures_of, get_run
-from ner_system.audit.verify import verify
+from ner_system.audit.verify import check_document, verify
 from ner_system.corrections import correct, key_of
 from ner_system.errors import StoreError
 from ner_system.evaluation.corpora.records import Record
@@ -77,6 +77,17 @@ def test_removals_and_insertions_are_named(trail, unguarded, statement, number, 
     with unguarded() as connection:
         connection.exec_driver_sql(statement)
     assert verify(trail).problem[:2] == (number, code)
+
+
+def test_every_altered_record_is_named_once(trail, unguarded):
+    with unguarded() as connection:
+        connection.exec_driver_sql("UPDATE audit_records SET hash = 'forged' WHERE number = 2")
+        connection.exec_driver_sql("DELETE FROM audit_records WHERE number = 3")
+        connection.exec_driver_sql("UPDATE audit_hits SET lost = 1 WHERE record = 6")
+    result = verify(trail)
+    assert [(each.record, each.document) for each in result.problems] == [(2, True), (3, False), (6, True)]
+    assert result.records == 1
+    assert [check_document(trail, number).record for number in (2, 6)] == [2, 6]
 
 
 def test_only_the_head_catches_a_cut_tail(trail, unguarded, record):

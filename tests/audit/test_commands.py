@@ -161,3 +161,17 @@ def test_a_copy_in_a_read_only_folder_can_be_audited(audit, trail, tmp_path, mon
     assert "7 records" in audit("verify").stdout
     assert not list(tmp_path.glob("*-wal"))
     assert "readonly" in audit("purge", "in/contract.txt", status=1).stderr
+
+
+@pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("command", ["runs", "hits", "report", "diff 1 2"])
+def test_no_output_replaces_the_database_or_a_users_file(audit, trail, tmp_path, command):
+    formats = [] if command == "report" else ["--format", "jsonl"]
+    notes, arguments = tmp_path / "notes.txt", [*command.split(), *formats, "-o"]
+    notes.write_text("mine")
+    audit(*arguments, trail.engine.url.database, "--force", status=2)
+    audit(*arguments, notes, status=1)
+    assert notes.read_text() == "mine"
+    audit(*arguments, notes, "--force")
+    audit(*arguments, notes)
+    audit("verify")

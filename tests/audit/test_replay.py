@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+import re
 import shutil
 
 import pytest
 
 import ner_system
+from ner_system.audit import tables
 from ner_system.audit.documents import get_document
+from ner_system.audit.encoding import decompress
 from ner_system.audit.recorder import Recorder
+from ner_system.audit.runs import get_run
 from ner_system.document import Block, Document
 from ner_system.locations import SHIPPED_MODEL
 from ner_system.store.dictionaries import api as store
@@ -114,3 +118,24 @@ def test_a_run_of_another_version_is_not_tampering(audit, trail):
     output = audit("verify", "--replay").stdout
     assert "Run 1 was made by nersys 0.0.1" in output
     assert "FAILED" not in output
+
+
+def test_a_masked_run_holds_no_digits_and_is_not_called_tampered(cli, audit, database, tmp_path):
+    path = tmp_path / "13812345678.txt"
+    path.write_text("林晓澄的电话：13812345678，身份证号：11010519491231002X。", "utf-8")
+    cli("extract", path, tmp_path / "13912345678.pdf", "--record", "--mask", "--db", database.url)
+    with database.read() as connection:
+        written = (tables.records, tables.documents, tables.contents, tables.hits)
+        rows = [row for table in written for row in connection.execute(table.select())]
+    stored = str([decompress(cell) if isinstance(cell, bytes) else cell for row in rows for cell in row])
+    assert "PHONE" in stored
+    assert not re.search("12345678|19491231", stored)
+    assert "Run 1 was recorded masked" in audit("verify", "--replay").stdout
+
+
+def test_only_the_models_own_files_are_archived(extract, audit, database, tmp_path):
+    model = shutil.copytree(SHIPPED_MODEL, tmp_path / "model")
+    (model / "clients.csv").write_text("砚泊科技", "utf-8")
+    extract("--model", model)
+    assert get_run(database, 1).provenance["model"].keys() == {path.name for path in SHIPPED_MODEL.iterdir()}
+    assert "same entities" in audit("verify", "--replay").stdout
