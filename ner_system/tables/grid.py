@@ -6,14 +6,17 @@ from itertools import groupby, pairwise
 
 from ner_system.document import Block, Document
 from ner_system.tables.table import Cell, Content, Grid, Paragraph
+from ner_system.text.figures import FOOTNOTE_MARK
 from ner_system.text.folding import WRAP_GAP, Folded
 from ner_system.text.page_furniture import is_page_furniture
 
 _BLANK = re.compile(r"[-/\\_*.×√ ]*|不适用|不涉及|无|未知|[Nn][/.]?[Aa]\.?|上年为负|扭亏为盈")
-_NUMBER = r"[-+(]? ?[0-9][0-9,. ]{0,40}\)?"
+_NUMBER = r"[-+(]? ?-?[0-9][0-9,. ]{0,40}\)?"
+_HALF = re.compile(r"-|[,.][0-9][0-9,.]*\)?")  # of a figure that wraps in its cell
 _FIGURE = re.compile(
     rf"(?![0-9]{{4}}\.[0-9]{{1,2}}\.)(?:[≥≤<>约]|增[加长]|减少|[上提][升高]|下降)?{_NUMBER}"
-    rf"(?:(?:%?[-~]{_NUMBER})?%\)?|个?百分点|[万亿]?[港美]?[元仙股户吨人份])?"
+    rf"(?:(?:%?[-~]{_NUMBER})?%\)?|个?百分点|[十百千]?[万亿]?[港美]?[元仙股户吨人份]?)"
+    rf"(?:{FOOTNOTE_MARK.pattern})?"
 )
 
 
@@ -76,15 +79,40 @@ def _parts(cell: Cell, items: list[str]) -> tuple[Cell, ...]:
     return tuple(parts)
 
 
+def _is_wrapped_figure(items: list[str]) -> bool:
+    return len(items) > 1 and any(map(_HALF.fullmatch, items)) and bool(_FIGURE.fullmatch("".join(items)))
+
+
+def _is_sign_of(cell: Cell, figure: Cell) -> bool:
+    adjoins = figure.column > 0 and figure.column_end == cell.column
+    return adjoins and (cell.text == ")" or (cell.text in ("%", ")%", "%)") and "%" not in figure.text))
+
+
+def _join_signs(row: list[Cell]) -> list[Cell]:
+    """Typesetters line figures up by giving a bracket or a % a cell of its own."""
+    joined = row[:1]
+    for cell in row[1:]:
+        before = joined[-1]
+        if before.text == "(" and cell.content is Content.FIGURE:
+            cell.text = f"({cell.text}"
+            joined[-1] = cell
+        elif before.content is Content.FIGURE and _is_sign_of(cell, before):
+            before.text += cell.text.replace("%", "")
+            before.percent_sign = cell.span if "%" in cell.text else before.percent_sign
+        else:
+            joined.append(cell)
+    return joined
+
+
 def _fill(grid: Grid, cells: list[Cell], text: str) -> None:
     for cell in cells:
         items = [text[start:end] for start, end in cell.items]
         cell.text = "".join(items)
-        if all(map(_FIGURE.fullmatch, items)):
+        if all(map(_FIGURE.fullmatch, items)) or _is_wrapped_figure(items):
             cell.content = Content.FIGURE
         elif _BLANK.fullmatch(cell.text):
             cell.content = Content.BLANK
         elif cell.slack:
             cell.parts = _parts(cell, items)
-    grid.rows = [list(row) for _, row in groupby(cells, lambda cell: cell.row)]
+    grid.rows = [_join_signs(list(row)) for _, row in groupby(cells, lambda cell: cell.row)]
     grid.width = max(cell.column_end for cell in cells)

@@ -143,7 +143,23 @@ def _is_header(row: list[Cell], figures_below: list[int], expected: bool, textua
     return 2 * covered > len(figures_below) and (len(words) == len(row) or any(map(_reads_as_header, heads)))
 
 
+def _names_scenarios(header: Header, row: list[Cell]) -> bool:
+    """As -50 and +50 do under 利率变更(基点). The rows below give what each would bring."""
+    if row[0].column == 0 or len(row) < 2 or not any(cell.text[0] in "+-(增减上下" for cell in row):
+        return False
+    above = [
+        [each for line in header.rows for each in line if each.column <= cell.column < each.column_end]
+        for cell in row
+    ]
+    units = [read_heading(cells[-1].text).unit if cells else None for cells in above]
+    return all(unit and unit.label == "PERCENT" for unit in units) and all(
+        "." not in cell.text for cell in row
+    )
+
+
 def _goes_on(header: Header, row: list[Cell]) -> bool:
+    if _has_figures(row) and _names_scenarios(header, row):
+        return True
     if _has_figures(row) or len(header.rows) >= _MOST_HEADER_ROWS:
         return False
     if row[0].column > 0:
@@ -220,8 +236,18 @@ def _labelled(
                 labels = (cell,)
             else:
                 after_figure = bool(labels) and (after_figure or cell.content is Content.FIGURE)
+        elif _is_stray_word(cell, header):
+            continue
         elif len(labels) < _MOST_LABELS and (not after_figure or read_heading(cell.text).only_unit):
             labels += (cell,)
+
+
+def _is_stray_word(cell: Cell, header: Header) -> bool:
+    """The 支 of 支行, left over on a line, is no unit, unless its column is one of units."""
+    if len(cell.text) > 1 or cell.column == 0 or cell.text in "元%" or not read_heading(cell.text).only_unit:
+        return False
+    over = header.over(cell.column)
+    return not over or "单位" not in over[-1].text
 
 
 def _opens_half(cell: Cell, header: Header) -> bool:

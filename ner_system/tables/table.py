@@ -32,6 +32,7 @@ class Cell:
     slack: int = 0  # as `Block.slack`
     text: str = ""
     content: Content = Content.TEXT
+    percent_sign: Span | None = None  # a % that follows in a cell of its own
     parts: tuple["Cell", ...] = ()  # of a header that fits its columns in no known way, with `slack`
 
     @property
@@ -68,6 +69,7 @@ class UnitLine(NamedTuple):
     span: Span
     page: int | None = None
     distant: bool = False  # it was stated for many tables, and not on this one's page
+    currency: Span | None = None  # of 币种:人民币
 
 
 @dataclass(slots=True)

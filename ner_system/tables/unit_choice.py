@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ner_system.tables.headings import Sort, read_heading
-from ner_system.tables.table import BodyCell, Cell, UnitLine
+from ner_system.tables.row_currency import RowCurrencies, RowCurrency
+from ner_system.tables.table import BodyCell, Cell, Content, Table, UnitLine
 from ner_system.text.sentences import Span
 from ner_system.text.units import CURRENCIES, Unit, parse_unit
 
@@ -18,7 +19,14 @@ _FITTING = {
 _HEADS = ("人", "名", "户", "家", "个", "次", "笔", "人次")
 _OVER_ANY_RATIO = re.compile("[0-9]{3},|,[0-9]{3},")
 _NUMBERING = re.compile("(?:附注|注释|序号|行次).{0,3}")
-_CONVERTED = re.compile("折|人民币|等值")
+_PLAIN = (Sort.OPEN, Sort.MONEY)
+_CONVERTED = re.compile("折|人民币|等值|本位?币")
+
+
+class Currency(NamedTuple):
+    code: str | None  # None if the words leave it in doubt
+    source: str  # column, row or table
+    span: Span
 
 
 class Choice(NamedTuple):
@@ -26,6 +34,7 @@ class Choice(NamedTuple):
     source: str  # column, row or table
     span: Span  # of the words that give the unit
     certain: bool = True  # if not, the figure is money of an unknown scale or currency
+    currency: Currency | None = None  # of money, unless CNY is only assumed
 
 
 class _Side(NamedTuple):
@@ -37,17 +46,21 @@ class _Side(NamedTuple):
     own_sort: Sort = Sort.OPEN  # of the heading that gives the unit
     per: str | None = None
     currency: str | None = None  # named without a scale, so that the table's scale may still hold
+    currency_span: Span = (0, 0)
     alone: bool = False  # the unit has a cell to itself
 
 
 class Chooser:
     """For one table. It reads each row and column once."""
 
-    def __init__(self, line: UnitLine | None, figures: Sequence[BodyCell]) -> None:
+    def __init__(self, table: Table) -> None:
         self._sides: dict[tuple[Cell, ...], _Side] = {}
-        if line and line.distant and 2 * sum(map(self._is_money, figures)) >= len(figures):
-            line = line._replace(distant=False)
-        self._line = line
+        self._currencies = RowCurrencies(table)
+        self._line = line = table.unit_line
+        if line and line.distant:
+            figures = [each for each in table.body if each.cell.content is Content.FIGURE]
+            if 2 * sum(map(self._is_money, figures)) >= len(figures):
+                self._line = line._replace(distant=False)
 
     def choose(self, placed: BodyCell) -> Choice | None:
         if placed.doubtful:
@@ -56,7 +69,9 @@ class Chooser:
         column = self._side(placed.columns)
         row = self._side(placed.labels)
         if row.alone and row.currency:
-            row = _Side(currency=row.currency)  # the row 美元 may give dollars, or their worth in yuan
+            row = _Side(
+                currency=row.currency, currency_span=row.currency_span
+            )  # the row 美元 may give dollars, or their worth in yuan
         elif row.alone and column.sort in (Sort.COUNT, Sort.MONEY):
             column = column._replace(sort=Sort.OPEN)  # a 单位 column serves a 数量 column of every sort
         if placed.section and not row.unit:
@@ -91,9 +106,36 @@ class Chooser:
             others = others[:1]
         if not all(_fits(choice.unit, sort) for sort in others):
             return None
-        return (
-            _as_money(choice, column, row, others, line, placed) if choice.unit.label == "MONEY" else choice
+        if choice.unit.label != "MONEY":
+            return choice
+        if (own := self._currencies.of(placed)) and own.code != "CNY" and not _is_converted(placed):
+            return _in_row_currency(choice, own, column, row, others, line)
+        return _as_money(choice, column, row, others, line, placed)
+
+    def needs_unit(self, placed: BodyCell) -> bool:
+        """Whether a figure is plainly an amount or a count, and so is missed if it has no value."""
+        return "," in placed.cell.text or (
+            self._is_money(placed) and self._side(placed.columns).sort in _PLAIN
         )
+
+    def has_line(self, placed: BodyCell) -> bool:
+        return bool(placed.line or self._line)
+
+    def is_headed_as_amount(self, placed: BodyCell) -> bool:
+        column = self._side(placed.columns)
+        return not placed.doubtful and (column.sort in (Sort.MONEY, Sort.SHARES) or bool(column.unit))
+
+    def currency_in_reach(self, placed: BodyCell) -> Currency | None:
+        """The currency of a cell that says only 元, where the table names one."""
+        if (own := self._currencies.of(placed)) and not _is_converted(placed):
+            return Currency(own.code if own.applies or own.code == "CNY" else None, "row", own.span)
+        for source, side in (("column", self._side(placed.columns)), ("row", self._side(placed.labels))):
+            if side.currency:
+                return Currency(side.currency, source, side.currency_span)
+            if side.unit and side.unit.label == "MONEY" and side.unit.name:
+                return Currency(side.unit.name, source, side.span)
+        line = placed.line or self._line
+        return _line_currency(line) if line and placed.cell.content is Content.FIGURE else None
 
     def _agreed(self, placed: BodyCell) -> Choice | None:
         """The unit of a figure whose column is in doubt, if all that could hold it give the same."""
@@ -117,7 +159,8 @@ class Chooser:
         return side.sort in (Sort.RATIO, Sort.CHANGE) or bool(_NUMBERING.fullmatch(path[-1].text))
 
     def _is_money(self, placed: BodyCell) -> bool:
-        return Sort.MONEY in (self._side(placed.columns).sort, self._side(placed.labels).sort)
+        sides = (placed.columns, placed.labels, *placed.candidates)
+        return any(self._side(cells).sort is Sort.MONEY for cells in sides)
 
     def _side(self, cells: tuple[Cell, ...]) -> _Side:
         if cells not in self._sides:
@@ -127,10 +170,12 @@ class Chooser:
 
 def _read_side(cells: Sequence[Cell]) -> _Side:
     """The last cell is the nearest to the figure."""
-    sort, per, currency = Sort.OPEN, None, None
+    sort, per, currency, named = Sort.OPEN, None, None, (0, 0)
     for at in reversed(range(len(cells))):
         heading, span = read_heading(cells[at].text), cells[at].span
         per = per or heading.per
+        if heading.unit and heading.unit.label == "PERCENT" and cells[-1].content is Content.FIGURE:
+            continue  # in 利率变更(基点) over +50, the unit is that figure's
         if heading.unit and heading.only_unit:
             # 人民币 above 千元 is one unit.
             joined = parse_unit(cells[at - 1].text + cells[at].text) if at else None
@@ -139,14 +184,14 @@ def _read_side(cells: Sequence[Cell]) -> _Side:
             per = per or above.per
         if heading.unit:
             if _names_only_currency(cells[at].text, heading.unit):
-                currency = heading.unit.name
+                currency, named = heading.unit.name, span
                 if not cells[at].text.rstrip(")").endswith("元"):
                     sort = heading.sort if sort is Sort.OPEN else sort
                     continue
-            return _Side(heading.unit, span, sort, heading.sort, per, currency, heading.only_unit)
+            return _Side(heading.unit, span, sort, heading.sort, per, currency, named, heading.only_unit)
         if sort is Sort.OPEN or (sort is Sort.MONEY and heading.sort is Sort.PRICE):
             sort = heading.sort
-    return _Side(sort=sort, per=per, currency=currency)
+    return _Side(sort=sort, per=per, currency=currency, currency_span=named)
 
 
 def _names_only_currency(text: str, unit: Unit) -> bool:
@@ -199,32 +244,59 @@ def _from_line(line: UnitLine, column: Sort, row: Sort) -> Unit | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
+def _line_currency(line: UnitLine) -> Currency | None:
+    name = next((unit.name for unit in line.units if unit.label == "MONEY"), "")
+    return Currency(name, "table", line.currency or line.span) if name else None
+
+
+def _is_converted(placed: BodyCell) -> bool:
+    return any(_CONVERTED.search(cell.text) for cell in placed.columns)
+
+
+def _in_row_currency(
+    choice: Choice, own: RowCurrency, column: _Side, row: _Side, sorts: list[Sort], line: UnitLine | None
+) -> Choice:
+    """Beside the 币种 美元, 500 under 单位:万元 is dollars. Under 单位:人民币万元 it may be their worth."""
+    unit = choice.unit
+    stated = _line_currency(line) if line else None
+    named = unit.name or column.currency or (stated and stated.code)
+    is_original = Sort.FOREIGN in (column.sort, column.own_sort) and not unit.power
+    is_price = Sort.PRICE in sorts and unit.power > 0 and not unit.per
+    certain = bool(own.code) and own.applies and not is_price and (is_original or named in (None, own.code))
+    unit = unit._replace(name=own.code or "", per=unit.per or column.per or row.per)
+    return choice._replace(unit=unit, certain=certain, currency=Currency(own.code, "row", own.span))
+
+
 def _as_money(
     choice: Choice, column: _Side, row: _Side, sorts: list[Sort], line: UnitLine | None, placed: BodyCell
 ) -> Choice:
     """Settles the currency, and doubts the scale of prices and of foreign amounts."""
     unit = choice.unit
     stated = next((each for each in line.units if each.label == "MONEY"), None) if line else None
-    currency = unit.name or column.currency or (stated.name if stated else "") or "CNY"
+    if unit.name and choice.source != "table":
+        named: Currency | None = Currency(unit.name, choice.source, choice.span)
+    elif column.currency and not unit.name:
+        named = Currency(column.currency, "column", column.currency_span)
+    else:
+        named = _line_currency(line) if line else None
+    currency = unit.name or (named and named.code) or "CNY"
     certain = Sort.FOREIGN not in (*sorts, column.own_sort) or bool(unit.name and choice.source == "column")
-    held = row.currency or _currency_of_row(placed)
-    if held and column.sort is Sort.FOREIGN and not unit.power:
-        return choice._replace(unit=unit._replace(name=held))
+    held = Currency(row.currency, "row", row.currency_span) if row.currency else _currency_of_row(placed)
+    if held and held.code and column.sort is Sort.FOREIGN and not unit.power:
+        return choice._replace(unit=unit._replace(name=held.code), currency=held)
     if Sort.PRICE in sorts and unit.power > 0 and not unit.per:
         certain = False
-    converted = any(_CONVERTED.search(cell.text) for cell in placed.columns)
-    if not converted and not {column.currency, held} <= {None, currency}:
+    if not _is_converted(placed) and not {column.currency, held and held.code} <= {None, currency}:
         certain = False
     # 美元 under 单位:万元 may head dollars, tens of thousands of them, or their worth in yuan.
     giver = column if choice.source == "column" else row
     if choice.source != "table" and giver.currency and stated and (stated.power or stated.name != currency):
         certain = certain and giver.own_sort is Sort.PRICE
-    return choice._replace(
-        unit=unit._replace(name=currency, per=unit.per or column.per or row.per), certain=certain
-    )
+    unit = unit._replace(name=currency, per=unit.per or column.per or row.per)
+    return choice._replace(unit=unit, certain=certain, currency=named)
 
 
-def _currency_of_row(placed: BodyCell) -> str | None:
+def _currency_of_row(placed: BodyCell) -> Currency | None:
     """As in the row 其中:美元."""
-    names = (cell.text.rpartition(":")[2].lstrip("-") for cell in placed.labels)
-    return next((CURRENCIES[name] for name in names if name in CURRENCIES), None)
+    names = ((cell.text.rpartition(":")[2].lstrip("-"), cell.span) for cell in placed.labels)
+    return next((Currency(CURRENCIES[name], "row", span) for name, span in names if name in CURRENCIES), None)

@@ -1,6 +1,7 @@
 """The lines that give a whole table its unit: 单位：万元, or 除特别注明外，金额单位均为人民币百万元."""
 
 import re
+from itertools import groupby
 
 from ner_system.tables.table import Grid, UnitLine
 from ner_system.text.sentences import Span
@@ -8,6 +9,7 @@ from ner_system.text.units import Unit, find_currency, parse_unit
 
 _REACH = 4  # paragraphs between a unit line and its table
 _LONGEST_CAPTION = 60
+_PAGE_TOP = 5  # lines
 _NAMED = re.compile(
     r"(?<![制报设工计托资属用位])单位(?:均?[为是]:?|:)?((?:(?!单位|币种|审计类型|编制|金额|数量|货币)[^()。\n]){1,30})"
 )
@@ -35,7 +37,7 @@ def read_unit_line(text: str, span: Span, *, caption: bool = False) -> UnitLine 
         where = start + match.start(), start + match.end()
     else:
         return None
-    return UnitLine(_in_currency(stated, line), where)
+    return _in_currency(UnitLine(tuple(stated), where), text, start, span[1])
 
 
 def _units(text: str) -> list[Unit]:
@@ -44,12 +46,14 @@ def _units(text: str) -> list[Unit]:
     return [unit for unit in units if unit] if all(units) else []
 
 
-def _in_currency(units: list[Unit] | tuple[Unit, ...], line: str) -> tuple[Unit, ...]:
-    if not (named := _CURRENCY.search(line)):
-        return tuple(units)
-    if not (currency := find_currency(named[1])):
-        return ()
-    return tuple(unit._replace(name=unit.name or currency) for unit in units)
+def _in_currency(line: UnitLine, text: str, start: int, end: int) -> UnitLine:
+    """Adds a 币种 that stands between `start` and `end`."""
+    if not (named := _CURRENCY.search(text, start, end)):
+        return line
+    currency = find_currency(named[1])
+    units = tuple(unit._replace(name=unit.name or currency) for unit in line.units) if currency else ()
+    is_used = any(unit.label == "MONEY" and not unit.name for unit in line.units)
+    return line._replace(units=units, currency=named.span() if is_used else line.currency)
 
 
 class UnitLines:
@@ -58,10 +62,13 @@ class UnitLines:
     def __init__(self, text: str) -> None:
         self._text = text
         self._standing: UnitLine | None = None
+        self._page: int | None = None
+        self._page_top: tuple[int, str] = (0, "")  # the last unit line at the top of a page
 
     def own(self, grid: Grid) -> UnitLine | None:
         """The line just above the table."""
         text = self._text
+        self._read_page_tops(grid)
         for span, page in grid.above:
             if _CHAPTER.match(text, *span):
                 self._standing = None
@@ -72,11 +79,24 @@ class UnitLines:
                 continue
             if line := read_unit_line(text, span, caption=not distance):
                 first = grid.above[max(len(grid.above) - distance - 2, 0)][0][0]
-                around = text[max(first, span[1] - _LONGEST_CAPTION) : grid.above[-1][0][1]]
-                return line._replace(units=_in_currency(line.units, around))
+                return _in_currency(line, text, max(first, span[1] - _LONGEST_CAPTION), grid.above[-1][0][1])
             if span[1] - span[0] > _LONGEST_CAPTION or _NUMBERED.match(text, *span):
                 break
         return None
+
+    def _read_page_tops(self, grid: Grid) -> None:
+        """A line that opens one page after another, as (金额单位: 人民币元), is a standing one."""
+        for page, paragraphs in groupby(grid.above, lambda paragraph: paragraph.page):
+            for span, _ in list(paragraphs)[:_PAGE_TOP] if page and page != self._page else ():
+                words = self._text[slice(*span)]
+                if page and words[0] + words[-1] == "()" and (line := read_unit_line(self._text, span)):
+                    if span != grid.above[-1].span and self._page_top in (
+                        (page - 1, words),
+                        (page - 2, words),
+                    ):
+                        self._standing = line._replace(page=page)
+                    self._page_top = page, words
+        self._page = grid.rows[-1][-1].page
 
     def standing(self, grid: Grid) -> UnitLine | None:
         """The line for many tables, unless the words just above this one hint at another unit."""
