@@ -4,10 +4,11 @@ from itertools import pairwise
 
 from ner_system.readers.text_tables import wording
 from ner_system.readers.text_tables.cells import TextCell
-from ner_system.readers.text_tables.columns import Column, match_columns
+from ner_system.readers.text_tables.columns import Column, add_line, match_columns
 from ner_system.readers.text_tables.lines import Kind, Line, Piece, Shape
 
 _LABEL_INDENT = 6
+_APART = -0.01  # pieces that don't overlap at all are in different headers
 _FAR = 9  # characters between a header and the nearest column: further off, it heads an empty one
 
 
@@ -68,7 +69,7 @@ def place_header(lines: list[Line], columns: list[Column]) -> list[list[TextCell
     for column, words in zip(columns, leaves, strict=True):
         column.is_notes = bool(wording.NOTES.fullmatch(_text(words)))
     if not all(
-        _is_sound(_text(words), column) for column, words in zip(columns[1:], leaves[1:], strict=True)
+        _is_sound(words, column, len(lines)) for column, words in zip(columns[1:], leaves[1:], strict=True)
     ):
         return _loose(lines, leaves[0], len(columns))
     return _with_leaves(rows, leaves)
@@ -136,23 +137,10 @@ def _distance(piece: Piece, column: Column) -> float:
 
 def _stacks(lines: list[list[Piece]]) -> list[list[Piece]]:
     """Pieces that stand below each other, from left to right."""
-    stacks: list[list[Piece]] = []
-    for piece in (piece for pieces in sorted(lines, key=len, reverse=True) for piece in pieces):
-        overlaps = [
-            (max(min(each.right, piece.right) - max(each.left, piece.left) for each in stack), at)
-            for at, stack in enumerate(stacks)
-            if all(
-                each.line != piece.line or 1 in (piece.left - each.right, each.left - piece.right)
-                for each in stack
-            )
-            and any(each.line != piece.line for each in stack)
-        ]
-        if overlaps and max(overlaps)[0] > 0:
-            stacks[max(overlaps)[1]].append(piece)
-        else:
-            stacks.append([piece])
-    stacks.sort(key=lambda stack: stack[0].centre)
-    return [sorted(stack, key=lambda piece: piece.start) for stack in stacks]
+    stacks: list[Column] = []
+    for pieces in sorted(lines, key=len, reverse=True):
+        add_line(pieces, stacks, lambda piece, stack: stack.distance(piece), lambda _: _APART)
+    return [sorted(stack.pieces, key=lambda piece: piece.start) for stack in stacks]
 
 
 def _leaves(lines: list[list[Piece]], columns: list[Column]) -> list[list[Piece]]:
@@ -199,21 +187,29 @@ def _leaves(lines: list[list[Piece]], columns: list[Column]) -> list[list[Piece]
     return [words.get(column, []) for column in columns]
 
 
-def _is_sound(name: str, column: Column) -> bool:
-    """A column of figures has a header, and one that suits them."""
-    return _agrees(name, column) if name else not any(piece.is_amount for piece in column.pieces)
+def _is_sound(words: list[Piece], column: Column, lines: int) -> bool:
+    """Whether a column's header reads as a whole one, and suits its figures."""
+    name = _text(words)
+    has_amounts = 2 * sum(piece.is_amount for piece in column.pieces) > len(column.pieces)
+    if not name:
+        return not has_amounts
+    if not _agrees(name, column) or name.count("(") != name.count(")"):
+        return False
+    if lines == 1 or column.is_text or wording.heads_column(name):
+        return bool(column.pieces) or not wording.ends_header(name)
+    return len(words) == 1 and bool(column.pieces)
 
 
 def _agrees(name: str, column: Column) -> bool:
-    """No millions stand under 比例 or 附注, and no percentages under 余额."""
+    """No millions stand under 比例 or 附注, no percentages under 余额, and no amounts under 名称."""
     is_large = any(piece.shape is Shape.NUMBER and piece.text.count(",") > 1 for piece in column.pieces)
-    if is_large and (wording.RATIO.fullmatch(name) or wording.NOTES.fullmatch(name)):
+    if is_large and (wording.RATIO.fullmatch(name) or wording.NOTES.fullmatch(name) or "比例" in name[-8:-1]):
         return False
-    return not (
-        column.shapes - {Shape.BLANK} == {Shape.PERCENT}
-        and name.endswith(("余额", "金额"))
-        and "比" not in name
-    )
+    if wording.NAMES_WORDS.fullmatch(name) and not column.is_text:
+        return not any(piece.is_amount for piece in column.pieces)
+    if name.endswith(("余额", "金额")) and "比" not in name:
+        return column.shapes - {Shape.BLANK} != {Shape.PERCENT}
+    return True
 
 
 def _spans(groups: list[Piece], columns: list[Column], leaves: list[list[Piece]]) -> list[tuple[int, int]]:

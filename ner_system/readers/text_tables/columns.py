@@ -58,7 +58,7 @@ def find_columns(lines: list[Line]) -> list[Column]:
     """The fullest rows lay the columns down, and other lines join them. The first column is the labels'."""
     columns: list[Column] = []
     for line in sorted(lines, key=lambda line: (line.kind is not Kind.FIGURES, -len(line.pieces))):
-        _add_line(line.pieces, columns)
+        add_line(line.pieces, columns, _cost, _cost_of_new)
     rows = {line.number for line in lines if line.kind is Kind.FIGURES}
     at = 1
     while at < len(columns):
@@ -75,8 +75,14 @@ def find_columns(lines: list[Line]) -> list[Column]:
     return columns
 
 
-def _add_line(pieces: list[Piece], columns: list[Column]) -> None:
-    matches = match_columns(pieces, columns, _cost, _cost_of_new)
+def add_line(
+    pieces: list[Piece],
+    columns: list[Column],
+    cost: Callable[[Piece, Column], float],
+    cost_of_new: Callable[[Piece], float],
+) -> None:
+    """Puts each piece in the column that it matches, or in a new one."""
+    matches = match_columns(pieces, columns, cost, cost_of_new)
     matched = [None if each is None else columns[each] for each in matches]
     at = 0
     for piece, column in zip(pieces, matched, strict=True):
@@ -104,7 +110,9 @@ def _are_one(one: Column, other: Column, rows: set[int], are_labels: bool) -> bo
 def _cost(piece: Piece, column: Column) -> float:
     is_text = piece.shape is Shape.TEXT
     misfit = is_text != (column.pieces[0].shape is Shape.TEXT) and piece.shape is not Shape.BLANK
-    return column.distance(piece) + _MISFIT * misfit
+    distance = column.distance(piece)
+    misfit |= distance > 0 and {piece.shape, column.pieces[0].shape} == {Shape.NUMBER, Shape.PERCENT}
+    return distance + (_MISFIT + 2 * (distance > 0)) * misfit
 
 
 def _cost_of_new(piece: Piece) -> float:

@@ -230,6 +230,8 @@ class Lines:
         if word[0].isdigit():
             if before[-1] in "年月" and (date := _DATE_GOES_ON.match(self.text, start, end)):
                 return date[0][-1] != before[-1]
+            if len(word) <= 2 and re.search(r"\d月\Z", before):  # 03 月 03, with 日 on the next line
+                return True
             counts = word.isdigit() and _AFTER_SMALL.match(self.text, start + len(word) + 1, end)
             is_prefix = _BEFORE_NUMBER.search(before) and (counts or len(before) <= 3 or "%" in word[:-1])
             return bool(is_prefix) and not (before[-1] == ":" and not counts)

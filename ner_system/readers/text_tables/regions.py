@@ -11,7 +11,7 @@ _LONGEST_GAP = 45  # lines with text between two rows of figures: a statement ha
 _LONGEST_LABEL = 40
 _LONGEST_HEADER_PIECE = 24
 _LONGEST_FRAGMENT = 12  # of a header that has a line to itself
-_HEADING = re.compile(r"(?!质押|.*冻结|标记).{6,}(?:情况|如下|明细|分析|信息|[债润量动]表)(?:\(.{1,3}\))?:?")
+_HEADING = re.compile(r"(?!质押|.*冻结|标记).{6,}(?:情况|如下|明细|分析|信息|[债润量动]表)(?:\(.{1,24}\))?:?")
 
 
 @dataclass(slots=True)
@@ -170,6 +170,8 @@ def _one_cell_a_line(gap: list[Line], row: Line, before: Region | None) -> list[
 
 def _is_title(line: Line) -> bool:
     """As 3、合并利润表, or 明细如下:."""
+    if len(line.text) < 4 and line.pieces[0].gap > 8:  # the 减: of 减:库存股
+        return False
     if wording.ITEM_START.match(line.text) and not wording.PERIOD.match(line.text):
         return len(line.pieces) == 1 and not line.text.endswith("计")
     return line.text.endswith((":", "表", "(续)")) or (
