@@ -39,7 +39,9 @@ def command(files: tuple[str, ...], out: Path, force: bool, mask: bool, encoding
     from ner_system.writers.table_workbook import write_workbook
 
     path = None if str(out) == "-" else out
-    choose_format(None if path else "xlsx", path, ["xlsx"], plain="xlsx")
+    if path and path.suffix.lower() != ".xlsx":
+        raise click.BadParameter("the workbook's name must end in .xlsx.", param_hint="-o")
+    choose_format("xlsx", path, ["xlsx"])  # refuses a terminal
     output = Output(path, force=force, inputs=files, db=None)
     inputs = Inputs(files, encoding, mask)
     documents = map(_warn, _masked(inputs) if mask else inputs)

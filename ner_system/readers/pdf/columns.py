@@ -39,7 +39,8 @@ def build_table(lines: list[list[Line]], body: int, rules: list[Rule]) -> Table 
     header = [[part for piece in pieces for part in _unfused(piece, columns)] for pieces in lines[:body]]
     placed = [_place(pieces, columns, edges, at < body) for at, pieces in enumerate(header + lines[body:])]
     for at in range(body):
-        placed[at] = _widen(placed[at], placed[at + 1], columns, rules)
+        if not _is_line_of_one_cell(placed[:body], at):
+            placed[at] = _widen(placed[at], placed[at + 1], columns, rules)
     # Small print is often set at the spacing of the larger.
     gaps = [lower[0].top - upper[0].bottom for upper, lower in pairwise(lines)]
     leading = 1.15 * min(sorted(gaps)[len(gaps) // 4], 1.5 * lines[0][0].size)
@@ -137,6 +138,18 @@ def _place(pieces: list[Line], columns: list[Stretch], edges: list[float], in_he
                 piece = Line(before.words + piece.words)
         placed.append((first, last, piece))
     return placed
+
+
+def _is_line_of_one_cell(header: list[list[_Placed]], at: int) -> bool:
+    """Whether a piece alone on its line is part of one column's heading: (万元) below 工程预算."""
+    if len(header[at]) > 1 or header[at][0][0] != header[at][0][1]:
+        return False
+    if any(len(pieces) > 3 for pieces in header[:at]):
+        return True
+    # A heading of two lines is centred round the line of the others, and leaves a hole in it.
+    column = header[at][0][0]
+    below = [any(first <= column <= last for first, last, _ in pieces) for pieces in header[at + 1 : at + 3]]
+    return below == [False, True] and len(header[at + 1]) > 3
 
 
 def _widen(
