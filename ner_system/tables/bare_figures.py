@@ -78,7 +78,10 @@ def _suits_column(choice: Choice, figure: BodyCell, counts: list[int], has_large
     if large or choice.unit.label == "PERCENT":
         return True
     # Nothing over 100: ratios, if the header speaks of one anywhere, or is lost beside columns of amounts.
-    headers = "".join(cell.text for cell in figure.columns)
+    paths = figure.candidates or [figure.columns]
+    if any(cell.content is Content.FIGURE for cell in figure.columns[-1:]):
+        return True  # the ratio is this header's own: -5 under 汇率变动(%)
+    headers = "".join(cell.text for path in paths for cell in path)
     if not headers:
         return not has_large or not figure.cell.text.strip("0.")
     return not _MENTIONS_RATIO.search(headers) or headers.endswith(("额", "影响"))

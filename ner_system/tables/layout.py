@@ -15,6 +15,9 @@ _YEAR = re.compile(r"(?:19|20)[0-9]{2}(?:\.[01]?[0-9])?")
 _PERIOD = re.compile(r"(?:19|20)[0-9]{2}|二[〇零]|\(?未?经(?:审[计核]|重[列述])")
 _MAIN_ITEM = re.compile("[一二三四五六七八九十]{1,2}、")
 _FIELD = re.compile("(?:(?:公司|企业|中文)名称|简称|地址|住所|代表人|联系人)$")
+_COLUMN_NAME = re.compile(
+    "(?:.{0,8}(?:姓名|名称|职[务位]|性别|关系|性质|类[别型]|状态|情况|原因|内容|说明|日期|时间)|序号|项目|备注|股东|关联方)"
+)
 _LABEL_COLUMN = re.compile("(?:项目|科目|指标|负债.{0,12})")
 
 
@@ -31,11 +34,11 @@ def lay_out(grid: Grid, text: str, before: Table | None) -> Table:
         texts = [cell for cell in row if cell.content is Content.TEXT]
         if len(texts) == len(row) <= 3 and (stated := _unit_row(row, text)):
             line = stated
-        elif len(row) == 1 and texts and _is_title(row[0], grid, in_header, bool(spanning)):
+        elif len(row) == 1 and texts and _is_title(row[0], grid, header, in_header or bool(spanning)):
             section, in_header = row[0], in_header and header.rows[-1][0].column > 0
             if not started:
                 table.titles.append(row[0])
-        elif in_header and _goes_on(header, row):
+        elif in_header and _goes_on(header, row, bool(figures_below)):
             header.askew |= _is_shifted(row, grid)
             header.rows.append(row)
         elif _is_header(row, figures_below, _may_open(row, section, not started and not before), textual):
@@ -108,11 +111,14 @@ def _unit_row(row: list[Cell], text: str) -> UnitLine | None:
     return None
 
 
-def _is_title(cell: Cell, grid: Grid, heading: bool, beside_label: bool) -> bool:
-    """Whether a row's only cell is a title for the rows below, rather than a column's header."""
+def _is_title(cell: Cell, grid: Grid, header: Header, in_row: bool) -> bool:
+    """Whether a row's only cell is a title for the rows below, rather than a part of another row."""
     if cell.column == 0:
         return grid.width > 1
-    return not heading and not beside_label and cell.row > 1 and not read_heading(cell.text).only_unit
+    over = header.over(cell.column)
+    if over and _is_narrow(cell) and _COLUMN_NAME.fullmatch(over[-1].text):
+        return False  # a second role under 职务, beside a name that is merged from above
+    return not in_row and cell.row > 1 and not read_heading(cell.text).only_unit
 
 
 def _has_figures(row: list[Cell]) -> bool:
@@ -132,6 +138,8 @@ def _is_header(row: list[Cell], figures_below: list[int], expected: bool, textua
         return True
     heads = [cell for cell in words if cell.column] or words
     if len(heads) == 1 and words[0].column == 0 and not _reads_as_header(heads[0]):
+        if expected and len(words) == 2 and all(_COLUMN_NAME.fullmatch(cell.text) for cell in words):
+            return True
         # 注册地址 and an address are a label and its value.
         over_figures = heads[0].column in figures_below and heads[0].column not in textual
         return expected and over_figures and not _FIELD.search(words[0].text)
@@ -157,7 +165,7 @@ def _names_scenarios(header: Header, row: list[Cell]) -> bool:
     )
 
 
-def _goes_on(header: Header, row: list[Cell]) -> bool:
+def _goes_on(header: Header, row: list[Cell], over_figures: bool) -> bool:
     if _has_figures(row) and _names_scenarios(header, row):
         return True
     if _has_figures(row) or len(header.rows) >= _MOST_HEADER_ROWS:
@@ -167,6 +175,10 @@ def _goes_on(header: Header, row: list[Cell]) -> bool:
     if any(cell.content is Content.BLANK or cell.text.endswith(":") for cell in row[1:]):
         return False
     above = header.rows[-1]
+    if not over_figures and not any(
+        _COLUMN_NAME.fullmatch(cell.text) or _reads_as_header(cell) for cell in row[1:]
+    ):
+        return row[0].text == above[0].text  # 姓名|周强|吕旭光 below |董事会秘书|证券事务代表
     return (
         any(cell.column_end > cell.column + 1 for cell in above[1:])
         or (all(each[0].column > 0 for each in header.rows) and all(len(cell.text) <= 12 for cell in row[1:]))

@@ -45,7 +45,7 @@ def write_xlsx(stream: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence
             elif isinstance(cell, int | float) and abs(cell) < _EXACT_INTEGER:
                 sheet.write_number(at, column, cell)
             elif cell is not None:
-                _write_text(sheet, at, column, str(cell))
+                write_text(sheet, at, column, str(cell))
     try:
         book.close()
     except FileCreateError as error:
@@ -71,10 +71,11 @@ def _add_sheet(book: Any, columns: Sequence[str], style: Any) -> Any:
     return sheet
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    """Writes a string that Excel takes for nothing else."""
     text = UNWRITABLE.sub("\ufffd", text)
     if text.startswith("<r>"):
         # xlsxwriter would copy this into the sheet's XML unescaped, as ready-made rich text.
-        sheet.write_rich_string(row, column, *text[:2], text[2:32_000])
+        sheet.write_rich_string(row, column, *text[:2], text[2:32_000], *[style] * bool(style))
     else:
-        sheet.write_string(row, column, text)
+        sheet.write_string(row, column, text, style)

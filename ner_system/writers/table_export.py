@@ -144,6 +144,8 @@ def _number(place: BodyCell, folded: Folded) -> Decimal | None:
     if cell.content is not Content.FIGURE or _is_code(place):
         return None
     text = " ".join(folded.text[slice(*item)] for item in cell.items) if len(cell.items) > 1 else cell.text
+    if len(cell.items) > 1 and text.startswith("- "):  # a minus, or an empty cell
+        return None
     if (figure := whole_figure(text.replace("%", "", 1))) is None:
         return None
     return Decimal(figure).scaleb(-2) if "%" in text or cell.percent_sign else Decimal(figure)

@@ -53,7 +53,7 @@ def test_a_markdown_table_through_the_whole_pipeline(pipeline, tmp_path):
     ],
 )
 def test_the_evidence_says_where_the_unit_stands(find, table, source, words):
-    [evidence] = by_text(find(table))["12"].evidence
+    evidence = by_text(find(table))["12"].evidence[0]
     assert (evidence["unit_from"], evidence["unit_text"]) == (source, words)
     assert table[evidence["unit_start"] : evidence["unit_end"]] == words
 

@@ -1,3 +1,5 @@
+import pytest
+
 from ner_system.document import Document
 from ner_system.patterns.examples import table_document
 from ner_system.tables import read_tables
@@ -37,3 +39,17 @@ def test_a_table_continues_only_under_the_same_header():
     other, _ = read(first + "项目|2022年|2021年\n营业收入|9.5|8.0")
     assert [len(group) for group in same.joined()] == [2]
     assert [len(group) for group in other.joined()] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("table", "cell", "header"),
+    [
+        ("姓名|职务\n林澄|工艺员\n周砚|出纳", "出纳", ["职务"]),
+        ("姓名|职务|性别\n林澄|副总|男\n|经理|\n周砚|工艺员|女", "工艺员", ["职务"]),
+        ("|董事会秘书|证券事务代表\n姓名|周砚|林澄\n联系地址|杭州市|宁波市", "林澄", ["证券事务代表"]),
+        ("注册地址|杭州市\n办公地址|宁波市", "宁波市", []),
+    ],
+)
+def test_a_table_without_figures_has_its_header(table, cell, header):
+    tables, text = read(table)
+    assert [each.text for each in tables.at(text.index(cell)).body.columns] == header

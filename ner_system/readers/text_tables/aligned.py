@@ -100,7 +100,7 @@ def _read_page(lines: list[Line]) -> _Page:
             page.rows.append(Row([line], text, has_figures, min(width, len(text) + 8)))
         else:
             others.append(line)
-    page.rows = _join_halves(_join(page.rows, others, lines), tails)
+    page.rows = _join_halves(_join(page.rows, others, lines, tails), tails)
     while page.rows and not page.rows[-1].has_figures:
         page.rows.pop()
     return page
@@ -113,7 +113,7 @@ def _is_whole_value(piece: Piece) -> bool:
     )
 
 
-def _join(rows: list[Row], others: list[Line], lines: list[Line]) -> list[Row]:
+def _join(rows: list[Row], others: list[Line], lines: list[Line], tails: dict[Piece, Piece]) -> list[Row]:
     """Joins the labels' lines to their rows, and then the lines that hold nothing in the labels' column."""
     spare = {line.number for line in others}
     # These lines don't part a label's lines, so they are given to a neighbour for the time being.
@@ -127,7 +127,7 @@ def _join(rows: list[Row], others: list[Line], lines: list[Line]) -> list[Row]:
     middles = {row: next((line.number for line in row.lines if line.kind is Kind.FIGURES), 0) for row in rows}
     for line in others:
         near = []
-        for step in (-1, 1):
+        for step in (-1,) if any(piece in tails for piece in line.pieces) else (-1, 1):
             walk = range(line.number + step, line.number + step * (_FARTHEST_LINE + 1), step)
             if (found := next((at for at in walk if at in owners), None)) is not None:
                 row = owners[found]
@@ -149,9 +149,9 @@ def _tails_of_figures(columns: list[Column]) -> dict[Piece, Piece]:
         text = ""
         for head, tail in pairwise(sorted(column.pieces, key=lambda piece: piece.start)):
             text = (text if head in tails else "") + head.text
-            # A dash above a figure is an empty cell, unless one of their lines has no label.
-            is_dash = text == "-" and not (head.labelless or tail.labelless)
-            if tail.line - head.line <= 2 and not is_dash and is_cut_figure(text, tail.text):
+            # A dash above a figure is an empty cell, but on a line without a label it may be a minus.
+            is_minus = text == "-" and head.labelless and tail.shape in FIGURES and tail.text[0] not in "-("
+            if tail.line - head.line <= 2 and (is_minus or is_cut_figure(text, tail.text)):
                 tails[tail] = head
     return tails
 

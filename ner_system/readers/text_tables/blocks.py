@@ -86,6 +86,8 @@ def _items(cell: TextCell, text: str) -> list[tuple[int, int]]:
 def _goes_on(cell: TextCell, before: Piece, piece: Piece) -> bool:
     if before.line == piece.line:
         return not cell.slack
+    if before.text == "-" and cell.column_span == 1:
+        return False
     if Shape.TEXT not in (before.shape, piece.shape):
         return cell.column_span > 1 or is_cut_figure(cell.text[: cell.text.rfind(piece.text)], piece.text)
     return not cell.slack and breaks.cell_goes_on(before.text, piece.text)

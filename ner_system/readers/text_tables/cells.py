@@ -60,7 +60,7 @@ def _earliest(allowed: Sequence[Sequence[bool]]) -> list[int] | None:
 
 def is_cut_figure(head: str, tail: str) -> bool:
     """Whether two pieces, one below the other, are one figure that was too wide: 1,058,53 and 6,842.00."""
-    if not re.fullmatch(r"[-(]?[\d,.]*", head) or not re.fullmatch(r"[\d,.]*[%)]{0,2}", tail):
+    if not re.fullmatch(r"[-(]?[\d,.]+", head) or not re.fullmatch(r"[\d,.]*[%)]{0,2}", tail):
         return False
     if not (WHOLE_NUMBER.fullmatch(head) and WHOLE_NUMBER.fullmatch(tail)):
         return bool(

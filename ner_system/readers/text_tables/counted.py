@@ -29,6 +29,9 @@ def lay_out_counted(region: Region) -> TextTable:
         return table
     rows = _figure_rows(body)
     tails = [_split(row)[1] for row in rows if row.has_figures]
+    usual = Counter(map(len, tails)).most_common(1)[0][0]
+    for tail in tails:
+        _join_minus(tail, usual)
     heading = read_header(
         lead, [[value.shape for value in tail] for tail in tails], _sizes(tails), region.has_header
     )
@@ -37,6 +40,8 @@ def lay_out_counted(region: Region) -> TextTable:
     while rows and not rows[-1].has_figures:
         rows.pop()
     split = [_split(row) for row in rows]
+    for _, tail in split:
+        _join_minus(tail, usual)
     if heading.has_notes:
         _mark_notes([tail for _, tail in split if tail], heading.width)
     full = [tail for _, tail in split if len(tail) == heading.width]
@@ -109,7 +114,7 @@ def _runs_on(row: Row, line: Line, widest: int) -> bool:
     if _first_value(line.pieces):
         return False
     last = row.lines[-1].pieces
-    if is_cut_figure(last[-1].text, line.pieces[0].text):
+    if is_cut_figure(last[-1].text, line.pieces[0].text) or "-" in (line.text, row.lines[-1].text):
         return True
     own = sum(piece.shape is not Shape.TEXT for piece in line.pieces)
     taken = sum(piece.shape is not Shape.TEXT for each in row.lines for piece in each.pieces)
@@ -141,6 +146,16 @@ def _split(row: Row) -> tuple[list[Piece], list[_Value]]:
             else:
                 tail.append(_Value([piece], piece.shape))
     return head, tail
+
+
+def _join_minus(tail: list[_Value], width: int) -> None:
+    """A dash above a figure may be its minus. The two make one cell, which will get no value."""
+    if len(tail) == width and all(len(value.pieces) == 1 and value.pieces[0].opens_line for value in tail):
+        return  # each cell has its line, and none is missing
+    for at in range(len(tail) - 1, 0, -1):
+        dash, figure = tail[at - 1].pieces[0], tail[at].pieces[0]
+        if dash.text == "-" and figure.opens_line and figure.text[0].isdigit():
+            tail[at - 1 : at + 1] = [_Value([dash, *tail[at].pieces], tail[at].shape)]
 
 
 def _sizes(tails: list[list[_Value]]) -> list[list[int]]:
