@@ -13,7 +13,16 @@ if TYPE_CHECKING:
     from ner_system.writers.rows import to_frame
     from ner_system.writers.table_export import table_frames
 
-__all__ = ["Entity", "Extraction", "NersysError", "Pipeline", "__version__", "load", "table_frames", "to_frame"]
+__all__ = [
+    "Entity",
+    "Extraction",
+    "NersysError",
+    "Pipeline",
+    "__version__",
+    "load",
+    "table_frames",
+    "to_frame",
+]
 
 # Imported on first use, so that commands that need no model don't wait for its libraries.
 _HOMES = {"Entity": "entities", "Extraction": "entities", "Pipeline": "pipeline", "load": "loading"}

@@ -115,10 +115,12 @@ def _is_title(cell: Cell, grid: Grid, header: Header, in_row: bool) -> bool:
     """Whether a row's only cell is a title for the rows below, rather than a part of another row."""
     if cell.column == 0:
         return grid.width > 1
+    if in_row:
+        return False
     over = header.over(cell.column)
     if over and _is_narrow(cell) and _COLUMN_NAME.fullmatch(over[-1].text):
         return False  # a second role under 职务, beside a name that is merged from above
-    return not in_row and cell.row > 1 and not read_heading(cell.text).only_unit
+    return cell.row > 1 and not read_heading(cell.text).only_unit
 
 
 def _has_figures(row: list[Cell]) -> bool:

@@ -1,11 +1,12 @@
 """Writes tables to an xlsx workbook: an index, and a sheet for each."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, BinaryIO
 
 from ner_system.errors import NersysError
+from ner_system.messages import Message
 from ner_system.writers.sheets import UNWRITABLE, write_text
 from ner_system.writers.table_export import ExportedCell, ExportedTable
 
@@ -16,21 +17,22 @@ _INDEX = {"sheet": 34, "source": 28, "id": 10, "caption": 44, "page": 8, "unit":
 _NOT_IN_NAME = re.compile(r"[\[\]:*?/\\'\x00-\x1f\U00010000-\U0010ffff]")
 _LONGEST_NAME = 31
 _WIDEST_COLUMN = 50
-_UNSURE = "The text doesn't show which column a shaded cell is in."
+
+Translate = Callable[[Message], str]
 
 
-def write_workbook(stream: BinaryIO, tables: Iterable[ExportedTable]) -> int:
-    """Returns the number of tables."""
+def write_workbook(stream: BinaryIO, tables: Iterable[ExportedTable], translate: Translate = str) -> int:
+    """Returns the number of tables. `translate` gives the workbook's own words, from their Message."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
     book = xlsxwriter.Workbook(stream, {"in_memory": True, "use_zip64": True})
     style = cache(lambda **properties: book.add_format(properties))
-    index = book.add_worksheet("Index")
+    index = book.add_worksheet(translate(Message("workbook.index")))
     index.freeze_panes(1, 0)
     for column, (name, width) in enumerate(_INDEX.items()):
         index.set_column(column, column, width)
-        index.write_string(0, column, name, style(bold=True, bottom=1))
+        index.write_string(0, column, translate(Message(f"workbook.{name}")), style(bold=True, bottom=1))
     count = 0
     for count, table in enumerate(tables, 1):
         if count > MOST_TABLES:
@@ -40,7 +42,7 @@ def write_workbook(stream: BinaryIO, tables: Iterable[ExportedTable]) -> int:
         name = UNWRITABLE.sub("", _NOT_IN_NAME.sub("", f"{count} {table.caption or ''}"))[
             :_LONGEST_NAME
         ].strip()
-        _write_sheet(book.add_worksheet(name), table, style)
+        _write_sheet(book.add_worksheet(name), table, style, translate)
         index.write_url(count, 0, f"internal:'{name}'!A1", string=name)
         facts = (table.source, table.id, table.caption, _pages(table), table.unit, table.height, table.width)
         for column, fact in enumerate(facts, 1):
@@ -63,12 +65,12 @@ def _write_fact(sheet: Any, row: int, column: int, fact: str | int | None) -> No
         write_text(sheet, row, column, str(fact))
 
 
-def _write_sheet(sheet: Any, table: ExportedTable, style: Any) -> None:
+def _write_sheet(sheet: Any, table: ExportedTable, style: Any, translate: Translate) -> None:
     facts = {"caption": table.caption, "source": table.source, "page": _pages(table), "unit": table.unit}
     if any(cell.is_unsure for cell in table.cells):
-        facts["note"] = _UNSURE
+        facts["note"] = translate(Message("workbook.unsure"))
     for row, (name, fact) in enumerate(facts.items()):
-        sheet.write_string(row, 0, name, style(italic=True))
+        sheet.write_string(row, 0, translate(Message(f"workbook.{name}")), style(italic=True))
         _write_fact(sheet, row, 1, fact)
     top = len(facts) + 1
     taken = {(cell.row, cell.column) for cell in table.cells}
