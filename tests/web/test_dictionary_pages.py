@@ -158,6 +158,7 @@ def test_she_maps_columns_pages_through_the_changes_and_cannot_apply_a_stale_pre
     page.get_by_label("乙栏").select_option("codes")
     leave_by(page, "更新预览")
     page.get_by_label(re.compile("^备注")).select_option("ignore")
+    expect(page.get_by_role("button", name="导入", exact=True)).to_be_disabled()
     leave_by(page, "更新预览")
     page.get_by_role("link", name="下一页").click()
     expect(page.locator("#changes li")).to_have_count(10)
