@@ -55,3 +55,15 @@ def test_a_newer_schema_is_refused(database, plain_sql, entries):
     plain_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(StoreError, match="Upgrade nersys"):
         entries("company")
+
+
+def test_an_edited_entry_gains_market_names_only_once(small_seeds, release, add, entries):
+    add("institution", "证监会", mode="always")
+    (small_seeds / "institution.tsv").write_text(
+        "header\n证监会\t0\t中国证券监督管理委员会\t\t香港证监会", "utf-8"
+    )
+    entry = entries("institution")["证监会"]
+    assert (entry.mode, entry.hong_kong_name) == ("always", "香港证监会")
+    add("institution", "证监会", hong_kong_name="")
+    release()
+    assert entries("institution")["证监会"].hong_kong_name is None

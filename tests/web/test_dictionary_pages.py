@@ -196,3 +196,20 @@ def test_no_page_is_wider_than_a_phone(new_page, add):
         page.goto(address)
         widths = page.evaluate("[...document.querySelectorAll('main, .flush')].map(each => each.scrollWidth)")
         assert max(widths) <= PHONE["width"], address
+
+
+def test_she_confirms_a_renaming_then_undoes_all_but_a_later_edit(open_page, add, stored):
+    add("旧汀化工", codes="609556")
+    page = open_page("/dictionaries/import")
+    upload(page, "股票代码,股票简称\n609556,澄岫新材\n609557,澄岫光电")
+    expect(page.locator("#problems")).to_contain_text(re.compile("澄岫新材.*609556 是旧汀化工的", re.DOTALL))
+    assert_wholly_chinese(page)
+    page.get_by_label("已经更名").check()
+    leave_by(page, "更新预览")
+    leave_by(page, "导入")
+    assert stored("澄岫新材").codes == ("609556",)
+    add("澄岫光电", codes="609558")
+    press(page, "撤销")
+    leave_by(page, "只撤销其余词条")
+    expect(page.get_by_role("status")).to_contain_text("有 1 个词条此后又被修改过，已保留")
+    assert (stored("澄岫新材"), stored("澄岫光电").codes) == (None, ("609558",))

@@ -74,7 +74,9 @@ def test_every_phrase_has_its_chinese_with_the_same_fields():
 
 
 def test_the_librarys_sentences_come_out_in_chinese(server):
-    entry = store.Record(1, "company", "词", "name", "ordinary", False, None, None, (), None, None, "user", 1)
+    entry = store.Record(
+        1, "company", "词", "name", "ordinary", False, None, None, (), *[None] * 4, "user", 1
+    )
     person, common = (entry._replace(id=2, dictionary=name) for name in ("person", "common"))
     variants = [
         entry,

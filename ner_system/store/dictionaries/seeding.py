@@ -59,6 +59,8 @@ def _compare(connection: sa.Connection, seeds: list[Entry]) -> Changes:
     for (dictionary, key), seed in wanted.items():
         old = ours.pop((dictionary, key), None)
         if old is None and (dictionary, key) in theirs:
+            if seed.differs_by_market:
+                changes.changed_entries += _with_first_market_names(connection, seed, key)
             continue
         entity_id, kind = None, "name"
         if seed.full_name or seed.codes:
@@ -78,6 +80,29 @@ def _compare(connection: sa.Connection, seeds: list[Entry]) -> Changes:
     if ours or changes.changed_entries:
         changes.left_entities = set(seed_entities)
     return changes
+
+
+def _with_first_market_names(connection: sa.Connection, seed: Entry, key: str) -> list[EntryRow]:
+    """An analyst who forced 证监会 did not mean to give Hong Kong's regulator the mainland's name.
+
+    So their entry gains the seed's market names, if it has the seed's full name and has never had any.
+    """
+    had_some = sa.select(past_entries.c.id).where(
+        sa.or_(past_entries.c.hong_kong_name.is_not(None), past_entries.c.taiwan_name.is_not(None))
+    )
+    rows = read_entries(
+        connection,
+        entries.c.dictionary == seed.dictionary,
+        entries.c.match_key == key,
+        entries.c.mode != "never",
+        entries.c.entity_id.in_(sa.select(entities.c.id).where(entities.c.full_name == seed.full_name)),
+        entries.c.id.not_in(had_some),
+    )
+    return [
+        row._replace(hong_kong_name=seed.hong_kong_name, taiwan_name=seed.taiwan_name)
+        for row in rows
+        if not (row.hong_kong_name or row.taiwan_name)
+    ]
 
 
 def _once_edited(connection: sa.Connection) -> set[tuple[str, str]]:

@@ -91,9 +91,10 @@ Imported = _shape_of(
 )
 Removed = create_model("Removed", __base__=Shape, revision=(int, ...), names_left=(list[Entry], ...))
 
-Run = _shape_of(runs.Run, without="pins")
+Run = _shape_of(runs.Run, without="provenance")
 RuleCount = _shape_of(hits.RuleCount)
-Verification = _shape_of(verify.Verification, ok=bool, problem=_shape_of(verify.Problem) | None)
+Problem = _shape_of(verify.Problem)
+Verification = _shape_of(verify.Verification, ok=bool, problem=Problem | None, problems=list[Problem])
 Hit = _shape_of(
     entities.Rejected,
     "Hit",
