@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     @classmethod
     def from_row(cls, row: Sequence[Any]) -> "Entry":
         """The entry whose fields were written as a JSON list."""
-        return cls(*(*row[:5], tuple(row[5]), *row[6:]))
+        return cls._make((*row[:5], tuple(row[5]), *row[6:]))
 
     @property
     def differs_by_market(self) -> bool:

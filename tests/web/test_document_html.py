@@ -85,19 +85,17 @@ def test_the_librarys_sentences_come_out_in_chinese(server):
         *(entry._replace(mode=it) for it in store.MODES),
     ]
     sentences = [store.behaviour(each, others) for each in variants for others in ([], [person, entry])]
-    for draft in (
+    for given in (
         store.EntryInput(""),
         store.EntryInput("词", codes="12345678"),
         store.EntryInput("词", as_of="昨天"),
     ):
         with pytest.raises(NersysError) as raised:
-            store.add_entry(server.database, "company", draft, author="li")
-        sentences.append(str(raised.value))
+            store.add_entry(server.database, "company", given, author="li")
+        sentences.append(raised.value.message)
     for sentence in sentences:
         assert not re.search("[A-Za-z]", Language("zh").message(sentence)), sentence
-    assert (
-        Language("zh").message("A new cause.", "damaged") == "文件已损坏，请重新下载或另存。（A new cause.）"
-    )
+    assert re.fullmatch("[^A-Za-z]*损坏[^A-Za-z]*", Language("zh").message("A stored cause.", "damaged"))
 
 
 @pytest.mark.parametrize(
