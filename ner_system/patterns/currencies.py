@@ -37,7 +37,9 @@ _BEFORE_NAME = re.compile(
 _RANGE_SIGN = re.compile("[-~]{1,2}|[至到]")
 _CONVERTED = re.compile("[折约][合算]|等值|相当于|[。;\n]")
 
-_STATEMENT_WORD = re.compile("下同|币种|单位|[均皆][以为指系]|元”?[系是]?\n?指")
+_STATEMENT_WORD = re.compile("下同|币种|单位|[均皆][以为指系]|指(?:(?<=[元”系是]指)|(?<=元\n指))")
+_STATEMENT_STARTS = ("下同", "币种", "单位", "均", "皆", "指")
+_YUAN_DEFINED = re.compile("[“、\n万亿]元”?[系是]?\n?\\Z")
 _BEFORE_SAME_BELOW = re.compile(r"(?:[万千]元?|(?<=币)元)?[,(]以?\Z")
 _AFTER_STATEMENT_WORD = re.compile(r"[均为是:\n]{0,3}[百千万]{0,2}")
 _ABOUT_AMOUNTS = re.compile("(?:金额|货币|币种|币值|单位|款项|数[据字]|元”?)(?:单位)?\\Z")
@@ -64,13 +66,11 @@ def add_currency_in_reach(folded: Folded, hit: Candidate, previous: Candidate | 
     if field and (name := _name_at(text, field.end())):
         _name_currency(folded, hit, name, "after")
         return
-    for last in reversed(
-        [*_NAME_END.finditer(text, max(start - _REACH, previous.end if previous else 0), start)]
-    ):
-        if written := currency_before(text, last.end()):
-            if _read_name_before(folded, hit, (last.end() - len(written), last.end())):
-                return
-            break
+    first = max(start - _REACH, previous.end if previous else 0)
+    if _NAME_END.search(text, first, start):
+        name = _last_name(text, first, start)
+        if name and _read_name_before(folded, hit, name):
+            return
     if previous and previous.attributes.get("currency") != "CNY":
         _follow_previous(folded, hit, previous)
 
@@ -82,6 +82,13 @@ def share_currency_backwards(folded: Folded, hit: Candidate, previous: Candidate
         assert isinstance(named, TextEvidence)
         if folded.text[hit.start].isdigit() and "元" in CURRENCY.sub("", folded.text[hit.start : hit.end]):
             set_currency(previous, hit.attributes["currency"], replace(named, form="after"))
+
+
+def _last_name(text: str, start: int, end: int) -> Span | None:
+    for last in reversed([*_NAME_END.finditer(text, start, end)]):
+        if name := currency_before(text, last.end()):
+            return last.end() - len(name), last.end()
+    return None
 
 
 def _name_at(text: str, start: int) -> Span | None:
@@ -141,15 +148,14 @@ def _doubt(hit: Candidate, evidence: TextEvidence) -> None:
 
 def add_document_currency(folded: Folded, hits: list[Candidate]) -> None:
     """Gives amounts still without a currency the one that the document states: 新台币（下同）, 币种：美元."""
-    bare = [
-        hit for hit in hits if hit.label == "MONEY" and (_is_doubted(hit) or ASSUMED_CURRENCY in hit.evidence)
-    ]
-    if not bare:
+    if not any(hit.label == "MONEY" for hit in hits):
         return
     standing, fields = _statements(folded)
     usual = _usual_currency(folded)
     if not (standing or fields or usual):
         return
+    money = (hit for hit in hits if hit.label == "MONEY")
+    bare = [hit for hit in money if _is_doubted(hit) or ASSUMED_CURRENCY in hit.evidence]
     is_warned = False
     for hit in bare:
         statement = _in_force(fields, hit.start) or _in_force(standing, hit.start) or usual
@@ -188,7 +194,7 @@ def _statements(folded: Folded) -> tuple[list[_Statement], list[_Statement]]:
     text = folded.text
     standing: list[_Statement] = []
     fields: list[_Statement] = []
-    for word in _STATEMENT_WORD.finditer(text):
+    for word in _statement_words(text):
         if name := _stated_name(text, word):
             is_field = word[0] in ("币种", "单位") and text[word.end()] != "均"
             end = name[1] + _FIELD_REACH if is_field else len(text)
@@ -196,6 +202,17 @@ def _statements(folded: Folded) -> tuple[list[_Statement], list[_Statement]]:
             statement = _Statement(name[0], end, CURRENCIES.get(text[slice(*name)]), evidence)
             (fields if is_field else standing).append(statement)
     return standing, fields
+
+
+def _statement_words(text: str) -> list[re.Match[str]]:
+    """`str.find` is many times faster than a search for the whole pattern."""
+    words = []
+    for opening in _STATEMENT_STARTS:
+        at = -1
+        while (at := text.find(opening, at + 1)) >= 0:
+            if word := _STATEMENT_WORD.match(text, at):
+                words.append(word)
+    return sorted(words, key=re.Match.start)
 
 
 def _stated_name(text: str, word: re.Match[str]) -> Span | None:
@@ -206,7 +223,7 @@ def _stated_name(text: str, word: re.Match[str]) -> Span | None:
         return (between.start() - len(name), between.start()) if between and name else None
     if word[0][0] in "均皆" and not _ABOUT_AMOUNTS.search(text, first, word.start()):
         return None
-    if word[0][0] == "元" and text[word.start() - 1] not in "“、\n万亿":
+    if word[0] == "指" and not _YUAN_DEFINED.search(text, first, word.start()):
         return None  # 港元指香港法定货币 defines another word
     between = _AFTER_STATEMENT_WORD.match(text, word.end())
     return between and _name_at(text, between.end())

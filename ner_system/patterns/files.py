@@ -24,6 +24,7 @@ _FILE_KEYS = {"format": int, "label": str, "fragments": dict, "disable": list, "
 _RULE_KEYS = {
     **dict.fromkeys(("id", "label", "about", "value", *PATTERN_KEYS), str),
     **dict.fromkeys(("trigger", "examples", "counter_examples"), list),
+    "shortest": int,
 }
 _EXAMPLE_KEYS = {"text": str, "match": str, "value": str, "attributes": dict}
 _LIKE_A_LABEL = 0.8  # difflib's ratio, from which a new label is taken for a typo
@@ -218,6 +219,7 @@ def _build(definition: _Definition, expander: _FragmentExpander) -> Rule:
         for example in fields.get("examples", []):
             _check_keys(example, _EXAMPLE_KEYS, required=("text", "match"))
         behaviour = json.dumps([fields["id"], fields["label"], value, patterns, trigger])
+        behaviour += str(fields.get("shortest", ""))
         return Rule(
             id=fields["id"],
             label=fields["label"],
@@ -227,6 +229,7 @@ def _build(definition: _Definition, expander: _FragmentExpander) -> Rule:
             text=definition.text,
             value=value,
             trigger=trigger,
+            shortest=max(fields.get("shortest", 0), 0),
             in_table=value in TABLE_KINDS or bool(patterns["under"]),
             examples=tuple(Example(**example) for example in fields.get("examples", [])),
             counter_examples=tuple(_strings(fields, "counter_examples")),

@@ -47,15 +47,10 @@ class Matcher:
 
     def _hits(self, folded: Folded, stretches: Sequence[Span], run: Callable[..., Any]) -> list[Candidate]:
         """`run` calls a search with its arguments."""
-        rule, text, groups = self.rule, folded.text, self._pattern.groupindex
-        kind, read = rule.value, KINDS.get(rule.value)
-        first_group = groups.get("entity", 0)
-        last_group = first_group or groups.get("_end", 0)
-        required, barred = rule.preceded_by, rule.not_preceded_by
-        label, rank, evidence = rule.label, Rank.RULE, rule.evidence()
+        text, rank = folded.text, Rank.RULE
+        kind, read, label, evidence, required, barred, may_wrap, first_group, last_group = self._settings
         hits: list[Candidate] = []
         reached = 0
-        may_wrap = kind in _WRAPPING_KINDS and r"\n" in rule.pattern
         for match in self._matches(text, stretches, run):
             start = match.start(first_group)
             if start < reached:
@@ -82,7 +77,24 @@ class Matcher:
         return re.compile(pattern)
 
     def _matches(self, text: str, stretches: Sequence[Span], run: Callable[..., Any]) -> Iterable[Any]:
+        if len(stretches) == 1:
+            return self._pattern.finditer(text, *stretches[0])
         return chain.from_iterable(map(self._pattern.finditer, repeat(text), *zip(*stretches, strict=True)))
+
+    @cached_property
+    def _settings(self) -> tuple[Any, ...]:
+        """Worked out once, since most calls to `_hits` find one match or none."""
+        rule, groups = self.rule, self._pattern.groupindex
+        first_group = groups.get("entity", 0)
+        return (
+            *(rule.value, KINDS.get(rule.value), rule.label, rule.evidence()),
+            *(
+                rule.preceded_by,
+                rule.not_preceded_by,
+                rule.value in _WRAPPING_KINDS and r"\n" in rule.pattern,
+            ),
+            *(first_group, first_group or groups.get("_end", 0)),
+        )
 
     @cached_property
     def _pattern(self) -> Any:

@@ -11,11 +11,11 @@ from ner_system.text.numerals import parse_number
 
 _LOSS = "亏损|亏蚀|亏空|净损失?|损失净额|(?<![盈扭减])亏"
 _DOWN = (
-    "负[增成]长|下[降跌滑调浮挫修行探]|减[少低幅退]|降[低幅]|跌幅|回落|[萎收]缩|缩[减水小短]|收窄|衰[退减]|削减|压降|走低|贬值|净流出"
+    "负[增成]长|下[降跌滑调浮挫修行探]|减[少低幅退]|降[低幅息准价]|跌幅|回落|[萎收]缩|缩[减水小短]|收窄|衰[退减]|削减|压降|走低|贬值|净流出"
     "|调[低降]|重挫|(?<![增加])减|(?<![升])降|(?<![涨])跌"
 )
 _UP = (
-    "增[长加幅速]|成长|上[升涨调浮扬修行]|提[高升]|[涨升]幅|[回攀飙]升|扩大|延长|走高|升值|净流入|调[高升]"
+    "增[长加幅速]|成长|上[升涨调浮扬修行]|提[高升]|[涨升]幅|[回攀飙]升|扩大|延长|走高|升值|净流入|调[高升]|加息|[涨提]价"
     "|(?<![新定转])增|涨|(?<![0-9毫公千万/每])升"
 )
 _WORD = rf"(?<![/\\])(?<!/\()(?:(?P<loss>{_LOSS})|(?P<down>{_DOWN})|(?P<up>{_UP}))"
@@ -26,12 +26,13 @@ _LINK = (
 )
 _LOSS_LEVEL = "(?(loss)(?:[^,。;0-9]{0,6}(?:扩大|收窄|减少?|增加?|降低?|缩[小减]|上升|下降)[至到为]|由|从)?)"
 _DIRECTION_BEFORE = re.compile(f"{_WORD}{_LOSS_LEVEL}{_LINK}\\Z")
+_ENDS_DIRECTION = frozenset(_DIRECTION_BEFORE.pattern) - frozenset(",。;")
 _DIRECTION_AFTER = re.compile(
     "(?:左右|以上)?(?:的(?:[同环]比|年均|复合|净){0,2}|之)"
     "(?:(?P<loss>亏损)|(?P<down>负增长|下[降跌滑]|[降跌减]幅)|(?P<up>增[长幅速]|[涨升]幅|上[升涨]))"
 )
 _ANY_DIRECTION = re.compile(_WORD)
-_DIRECTION_CHARACTER = re.compile("[亏损降跌滑调浮挫修行探减落缩窄衰低贬流增成升涨扬提扩延高]")
+_DIRECTION_CHARACTER = re.compile("[加亏损降跌滑调浮挫修行探减落缩窄衰低贬流增成升涨扬提扩延高]")
 _BOTH_WAYS = re.compile("增减|涨跌|盈亏|升降|损益")
 _REACH = 16
 # Between the ends of a range, or the items of a list.
@@ -68,7 +69,9 @@ def add_direction(folded: Folded, hit: Candidate, joined: Candidate | None) -> N
     text = folded.text
     first = hit.start - _REACH if hit.start > _REACH else 0
     word = None
-    if cue := _DIRECTION_CHARACTER.search(text, first, hit.start):
+    if text[hit.start - 1] in _ENDS_DIRECTION and (
+        cue := _DIRECTION_CHARACTER.search(text, first, hit.start)
+    ):
         first = max(cue.start() - 3, 0)
         word = _word_before(text[first : hit.start])
     if word:

@@ -33,6 +33,7 @@ class Rule:
     not_preceded_by: str
     under: str
     trigger: tuple[str, ...]
+    shortest: int  # if not 0, a match starts in a run of this many digits, Latin letters and separators
     in_table: bool
     examples: tuple[Example, ...]
     counter_examples: tuple[str, ...]

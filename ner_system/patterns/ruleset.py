@@ -68,11 +68,11 @@ class RuleSet:
         return hits
 
     def _prose_hits(self, matchers: list[Matcher], folded: Folded) -> list[Candidate]:
-        triggered, everywhere = self._triggers.sentences(folded), [(0, len(folded.text))]
+        triggered, everywhere = self._triggers.stretches(folded), [(0, len(folded.text))]
         hits = []
         for matcher in matchers:
             rule = matcher.rule
-            stretches = triggered.get(rule.id) if rule.trigger else everywhere
+            stretches = triggered.get(rule.id) if rule.trigger or rule.shortest else everywhere
             if stretches and not rule.in_table:
                 hits += matcher.hits(folded, stretches)
         return hits

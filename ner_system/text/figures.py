@@ -7,7 +7,7 @@ from ner_system.text.numerals import MAX_LENGTH
 # A footnote's mark, which may stand between a figure and its unit: 2,860¹万元, 2,860[注1]万元.
 FOOTNOTE_MARK = re.compile(
     r"[⁰¹²³⁴-⁹⁽⁾①-⑳]{1,4}|[\[(]注[0-9]{0,2}[\])]|\[[0-9]{1,2}\]"
-    r"|(?<=[0-9万亿])(?:\([0-9]{1,2}\)|\*(?=[万亿元%]|\Z))"
+    r"|(?<=[0-9万亿])(?:\([0-9]{1,2}\)|\*)(?=[万亿元%]|\Z)"
 )
 # Longer than this, the digits before the point are an account's or identity number's, or two cells'.
 MOST_WHOLE_DIGITS = 14

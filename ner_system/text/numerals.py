@@ -25,6 +25,7 @@ _AS_FIGURES = str.maketrans(
 _CHINESE = "".join(DIGITS)
 _FIGURE = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _GROUPED = re.compile(r"[0-9]+(?:, ?[0-9]{3})*(?:\. ?[0-9]+)?")
+_SIMPLE = re.compile(r"([0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)([万亿]?)")  # nearly every amount
 _TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)?|.")
 _NEIGHBOURS = re.compile("([一二两三四五六七八])([二两三四五六七八九])")
 _SPELLED_OUT = re.compile(f"[{_CHINESE}](?<![零〇])[{_CHINESE}]")
@@ -102,6 +103,9 @@ def _sum(tokens: list[str], powers: tuple[int, ...]) -> Decimal | None:
 
 def parse_amount(text: str) -> Amount | None:
     """A numeral that may be vague (七百多万, 三四十, 数千) or a range (8-10万)."""
+    if (simple := _SIMPLE.fullmatch(text)) and len(text) <= MAX_LENGTH:
+        number = Decimal(simple[1].replace(",", ""))
+        return Amount(number.scaleb(_POWERS[simple[2]], EXACT) if simple[2] else number)
     if not (sign := _RANGE_SIGN.search(text)):
         return _single(text)
     first, second = text[: sign.start()], text[sign.end() :]

@@ -4,7 +4,7 @@ import re
 
 _TRADITIONAL = re.compile("[幣萬億與為會報營發實業國資產東務]")
 _SIMPLIFIED = re.compile("[币万亿与为会报营发实业国资产东务]")
-_SAMPLE = 20_000  # characters
+_SAMPLE = 4000  # characters
 
 
 def is_traditional(text: str) -> bool:

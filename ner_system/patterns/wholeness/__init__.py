@@ -5,7 +5,9 @@ A figure takes in its digits across a stray space or line break, its sign, its s
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
+from ner_system.patterns.parsed import CACHE_SIZE
 from ner_system.patterns.wholeness.context import (
     BROKEN,
     DIGITS,
@@ -33,6 +35,7 @@ __all__ = ["BROKEN", "GLUED", "NO_FIGURE", "WHOLE", "glued_spans", "whole_span"]
 _BEFORE_WORDS = frozenset(NUMERALS + MISREAD_CAPITALS + "\n")
 _BEFORE_DIGITS = _BEFORE_WORDS | frozenset(DIGITS + " ,.。-/+·'OolIEe注)]⁰¹²³⁴⁵⁶⁷⁸⁹⁾①②③④⑤⑥⑦⑧⑨")
 _CURRENCY_ENDS = frozenset(name[-1] for name in CURRENCY_NAMES) | {" ", "\n"}
+_DOUBTFUL_BEFORE = _BEFORE_DIGITS | _CURRENCY_ENDS | {"负"}
 _AFTER_YUAN = frozenset(name[0] for name in CURRENCY_NAMES) | frozenset(DIGITS + NUMERALS + " \n(整正")
 _AMOUNT_END = frozenset(DIGITS + NUMERALS + "元圆整余多")
 
@@ -71,9 +74,27 @@ def glued_spans(folded: Folded) -> Iterator[Span]:
             yield start, found.end()
 
 
+@lru_cache(maxsize=CACHE_SIZE)
+def _is_ordinary(match: str, kind: str) -> bool:
+    """Whether a match's own text raises no doubt, as that of 1,234.5万元 or 36个月."""
+    if kind == "money":
+        return (
+            match[-1] == "元"
+            and len(match) > 3
+            and bool(_ORDINARY_FIGURE.match(match.removeprefix("人民币")))
+        )
+    return kind != "unit_before" and match[-1] not in _SURNAMES and bool(_ORDINARY_FIGURE.match(match))
+
+
 def whole_span(folded: Folded, start: int, end: int, kind: str) -> tuple[int, int, State]:
     """The span of the figure that a match belongs to. `kind` is the rule's `value`."""
     text, state = folded.text, WHOLE
+    if (
+        text[start - 1] not in _DOUBTFUL_BEFORE
+        and (kind != "money" or text[end : end + 1] not in _AFTER_YUAN)
+        and _is_ordinary(text[start:end], kind)
+    ):
+        return start, end, WHOLE
     first, last = text[start], text[end - 1]
     if first == "-" and is_spaced_dash(folded, start):
         return start, end, NO_FIGURE  # the match without it follows, and `sign_before` decides

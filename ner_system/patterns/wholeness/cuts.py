@@ -23,7 +23,8 @@ _PAIRS = frozenset(word[at : at + 2] for word in _WORDS for at in range(len(word
 _IN_AMOUNT = frozenset("".join(_WORDS) + DIGITS + NUMERALS + "-,.点元圆角分%")
 _LONGEST_WORD = max(map(len, _WORDS))
 _POSSIBLE_CUT = re.compile(
-    r"[\n \[(*⁰¹²³⁴-⁹⁽①-⑳](?:(?<=[A-Za-z] )(?=[A-Za-z$])|(?<=[0-9] )(?=[0-9]{1,3}[万千])"
+    rf"[\n \[(*⁰¹²³⁴-⁹⁽①-⑳](?<=[{re.escape(''.join(sorted(_IN_AMOUNT)))}](?s:.))"
+    r"(?:(?<=[A-Za-z] )(?=[A-Za-z$])|(?<=[0-9] )(?=[0-9]{1,3}[万千])"
     r"|(?=注|[0-9]{1,2}\])(?<=[\[(])|(?<=[0-9万亿]\()|(?<=[^ \[(]))"
 )
 _UNIT_OPENS_LINE = re.compile(
@@ -64,7 +65,7 @@ def _cuts(folded: Folded) -> Iterator[Span]:
     text, reached = folded.text, 1
     for found in _POSSIBLE_CUT.finditer(text):
         start, end = found.span()
-        if start < reached or text[start - 1] not in _IN_AMOUNT:
+        if start < reached:
             continue
         if text[start] in " \n":
             if not _cuts_word(text, start) or folded.gaps[start] == WALL:

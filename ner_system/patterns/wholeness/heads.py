@@ -43,6 +43,8 @@ _LONGEST_SMALL = 3  # digits before the point, in a percentage or a count that a
 def head_in_digits(folded: Folded, start: int, end: int, kind: str) -> tuple[int, State]:
     """Where a figure starts whose match has digits before it: 12,3 45.67万元."""
     text = folded.text
+    if text[start - 1] in ",。\n" and text[start - 2] not in DIGITS + ",.":
+        return start, WHOLE
     before = text[max(start - REACH, 0) : start]
     date = before[-1] in "-/." and _DATE_HEAD.search(before)
     if date and (_DAY_AND_MORE if date[2] else _DATE_REST).match(text, start):
@@ -84,9 +86,8 @@ def _spaced_head(folded: Folded, first: int, start: int, end: int, kind: str, ta
     pieces = run.split()
     head = text.rindex(pieces[-1], first, start)
     is_introduced = _is_introduced(text, first)
-    if folded.gaps[start - 1] == WALL or (
-        follows(_NUMBERED, text, head) and not _may_be_cut(text, first, head)
-    ):
+    is_numbered = follows(_NUMBERED, text, head) or (follows(_NUMBERED, text, first) and tail[0] == "0")
+    if folded.gaps[start - 1] == WALL or (is_numbered and not _may_be_cut(text, first, head)):
         return start, WHOLE
     is_joinable = is_well_formed("".join(pieces) + tail) and WALL not in folded.gaps[first + 1 : start]
     in_prose = is_prose(text, first, start - 1) or (run[-1] == " " and is_prose(text, start, end))
