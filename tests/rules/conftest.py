@@ -21,9 +21,10 @@ def find(rules):
         if isinstance(source, str):
             source = table_document(source) if "|" in source else Document(source)
         folded = fold(source)
-        winners = resolve(ruleset.find(source, folded), folded.text).winners
+        found = []
+        winners = resolve(ruleset.find(source, folded, warnings=found), folded.text).winners
         builder = ResultBuilder(source, folded)
         entities = builder.entities(winners)
-        return builder.warnings(winners, entities) if warnings else entities
+        return found + builder.warnings(winners, entities) if warnings else entities
 
     return run

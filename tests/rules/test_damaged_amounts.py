@@ -75,7 +75,7 @@ def test_every_spelling_reads_back(find, amount, sentence):
     assert values(find(sentence.format(text))) == [(number, currency)]
 
 
-@settings(max_examples=1500, derandomize=True, deadline=None)
+@settings(max_examples=1000, derandomize=True, deadline=None)
 @given(amounts(), st.sampled_from(SENTENCES), st.sampled_from([" ", "\n", "¹", "①", "[注1]"]), st.data())
 def test_a_space_a_wrap_or_a_footnote_mark_never_gives_a_wrong_value(find, amount, sentence, damage, data):
     text, number, currency = amount

@@ -59,17 +59,18 @@ _GLUED_PERCENT = re.compile(
     r"[0-9]{6}|[0-9,]{7}|[0-9]{3}\.[0-9]{5}|[0-9,]{4,5}\.[0-9]{3}|[1-9][0-9]?\.[0-9]{2}100\Z"
 )
 _GLUED_AMOUNT = re.compile(r"[0-9,]{5}\.[0-9]{5,}[元股]|[0-9]{11}[0-9.]*[万亿]|[0-9,]{4}\.[0-9]{9}")
-_GLUED_DECIMALS = re.compile(
-    r"\.(?<=[0-9]\.)(?:[0-9]{3,14}+[,.]|[0-9]{2}\.(?=[0-9]{3}))[0-9][0-9,.]{0,24}+(?<![,.])[万亿]?[元股%]"
+_GLUED_RUN = re.compile(
+    r"[.元股%](?:(?<=[0-9]{21}[元股%])|(?<=[0-9]{21}[万亿][元股])"
+    r"|(?<=[0-9]\.)(?:[0-9]{3,14}+[,.]|[0-9]{2}\.(?=[0-9]{3}))[0-9][0-9,.]{0,24}+(?<![,.])[万亿]?[元股%])"
 )
 
 
 def glued_spans(folded: Folded) -> Iterator[Span]:
-    """Runs that go on after their decimals, where no rule can start: 1,234.5678.90万元."""
+    """Runs that no rule matches, as they are too long or go on after their decimals: 1,234.5678.90万元."""
     text = folded.text
-    for found in _GLUED_DECIMALS.finditer(text):
+    for found in _GLUED_RUN.finditer(text):
         before = text[max(found.start() - REACH, 0) : found.start()]
-        start = found.start() - len(before[len(before.rstrip(DIGITS + ",.")) :].lstrip(",."))
+        start = found.start() - len(before[len(before.rstrip(DIGITS + ",.万亿")) :].lstrip(",.万亿"))
         if "，" not in folded.written(start, found.end()):
             yield start, found.end()
 
@@ -108,6 +109,8 @@ def whole_span(folded: Folded, start: int, end: int, kind: str) -> tuple[int, in
     if state is WHOLE and start and text[start - 1] in "-\n负" and text[start] not in "-+":
         start, state = sign_before(folded, start, end, kind)
     if kind == "money":
+        if text[start] in "$¥":
+            start += 1 - len(currency_before(text, start + 1) or first)  # the rest of U.S.$
         if start and text[start - 1] in _CURRENCY_ENDS:
             start, state = _currency_before(folded, start, end, state)
         if last != "元" or text[end : end + 1] in _AFTER_YUAN:
