@@ -72,6 +72,12 @@ def remove_correction(database: Database, document: str, start: int) -> None:
         )
 
 
+def forget_corrections_by(database: Database, author: str, documents: list[str]) -> None:
+    with database.write() as connection:
+        theirs = _columns.author == author, _columns.document.in_(documents)
+        connection.execute(_corrections.delete().where(*theirs))
+
+
 def forget_text(connection: sa.Connection, text: str) -> None:
     """Removes the sentences of a document that is being purged.
 

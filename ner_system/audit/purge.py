@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,6 +70,12 @@ def find_copies(database: Database, document: str) -> list[Copy]:
         return _copies(connection, is_exactly(document))
 
 
+def find_copies_by_record(database: Database, records: Sequence[int]) -> list[Copy]:
+    """Only these records, and not the others with their content."""
+    with database.read() as connection:
+        return [copy for copy in _copies(connection, _records.number.in_(records)) if copy.record in records]
+
+
 def find_copies_of_file(database: Database, path: Path) -> list[Copy]:
     """The records with the file's content, and the other documents that were recorded from it.
 
@@ -103,18 +110,21 @@ def purge(
     *,
     readmit: bool = False,
     rewrite: bool = False,
+    corrections: bool = True,
 ) -> bool:
     """Returns False while an open reader keeps the text in SQLite's files: call it again later.
 
     With `readmit`, the document may be recorded again. `rewrite` rebuilds the SQLite file, which also
-    clears what earlier writes left in its free space, and takes as long as copying it.
+    clears what earlier writes left in its free space, and takes as long as copying it. With
+    `corrections`, the sentences that anyone corrected in it go too.
     """
     detail = _detail(by, reason)
     with appending(database) as chain:
         connection = chain.connection
         for copy in copies:
             with suppress(StoreError):  # purged meanwhile, or damaged: neither stops a purge
-                forget_text(connection, load_document(connection, copy.record).extraction.text)
+                if corrections:
+                    forget_text(connection, load_document(connection, copy.record).extraction.text)
             removed = sum(
                 connection.execute(delete(table).where(table.c.record == copy.record)).rowcount
                 for table in (tables.hits, tables.documents, tables.contents)

@@ -35,6 +35,7 @@ def _number(name: str, metavar: str, kind: click.ParamType, help: str) -> Any:
 @_number("--workers", "N", click.IntRange(2, 64), "Extraction processes. One is kept for short inputs.")
 @_number("--max-upload", "MB", click.IntRange(1, 500), "The largest file or text.")
 @_number("--time-limit", "SECONDS", click.IntRange(1, 86400), "For one extraction.")
+@_number("--max-documents", "N", click.IntRange(1, 1_000_000), "In one account's archive.")
 @pipeline_options
 def command(**options: Any) -> None:
     """Serve the workbench for browsers, and the HTTP API under /api/v1.

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from ner_system.audit.recorder import user_name
@@ -24,6 +25,9 @@ RIGHTS_OF: dict[str, set[Right]] = {
     "auditor": {"audit", "history"},
     "client": {"extract"},
 }
+MAX_FILES = 200  # in one request; each holds a file descriptor and up to 1 MB of memory
+_MAX_FIELDS = 100
+_BYTES_A_PART = 4096  # the wrapping around one of many files
 _SMALL_BODY = 1 << 16  # a form without a file, and the wrapping around one
 
 
@@ -34,7 +38,7 @@ class User(NamedTuple):
     form_token: str = ""  # proves that a form came from one of our pages
 
 
-def guarded(right: Right | None, **options: Any) -> APIRouter:
+def guarded(right: Right | None, *, many_files: bool = False, **options: Any) -> APIRouter:
     """A router whose routes need `right`. With None they are public."""
 
     class GuardedRoute(APIRoute):
@@ -42,7 +46,7 @@ def guarded(right: Right | None, **options: Any) -> APIRouter:
             handler = super().get_route_handler()
 
             async def guard_and_handle(request: Request) -> Response:
-                return await _guard(request, right, handler)
+                return await _guard(request, right, many_files, handler)
 
             return guard_and_handle
 
@@ -53,12 +57,15 @@ def is_api(request: Request) -> bool:
     return request.url.path.startswith("/api/")
 
 
-def too_large(service: Service) -> NersysError:
-    return NersysError("too_large.upload", size=service.settings.max_upload)
+def too_large(limit: int) -> NersysError:
+    return NersysError("too_large.upload", size=limit >> 20)
 
 
 async def _guard(
-    request: Request, right: Right | None, handler: Callable[[Request], Coroutine[Any, Any, Response]]
+    request: Request,
+    right: Right | None,
+    many_files: bool,
+    handler: Callable[[Request], Coroutine[Any, Any, Response]],
 ) -> Response:
     if right is None and is_api(request):
         return await handler(request)
@@ -71,13 +78,26 @@ async def _guard(
     if request.method in SAFE_METHODS:
         return await handler(request)
 
-    limit = _SMALL_BODY + (service.settings.max_bytes if right in ("extract", "edit") else 0)
-    request = _limited(request, limit, too_large(service))
+    settings = service.settings
+    is_multipart = request.headers.get("content-type", "").lower().startswith("multipart/")
+    if many_files and is_multipart:
+        limit = settings.max_request_bytes + MAX_FILES * _BYTES_A_PART
+        request = _limited(request, limit, too_large(settings.max_request_bytes))
+        parts = {"max_files": MAX_FILES, "max_fields": MAX_FILES + 1, "max_part_size": _BYTES_A_PART}
+    else:
+        limit = _SMALL_BODY + (settings.max_bytes if right in ("extract", "edit") else 0)
+        request = _limited(request, limit, too_large(settings.max_bytes))
+        parts = {"max_files": 1, "max_fields": _MAX_FIELDS, "max_part_size": limit}
     async with AsyncExitStack() as stack:
         # The request keeps what we read here. FastAPI would hide our errors in its own.
-        if not request.headers.get("content-type", "").lower().startswith("multipart/"):
+        if not is_multipart:
             await request.body()
-        form = await stack.enter_async_context(request.form(max_files=1, max_fields=50, max_part_size=limit))
+        try:
+            form = await stack.enter_async_context(request.form(**parts))
+        except HTTPException as error:
+            if many_files and error.detail.startswith("Too many files"):
+                raise NersysError("too_large.files", limit=MAX_FILES) from None
+            raise
         sent = str(form.get("form_token")).encode(errors="replace")
         if not is_api(request) and not hmac.compare_digest(sent, user.form_token.encode()):
             raise NersysError("bad_form_token")

@@ -31,7 +31,7 @@ class ChineseWording(Wording):
         return self._tables["audit_terms"].get(name) or self._language.term(name)
 
     def column(self, name: str) -> str:
-        return self._tables["hit_columns"].get(name, name)
+        return self._tables["columns"].get(name) or self.term(name)
 
     def reason(self, code: str) -> str:
         return self.explain(code)

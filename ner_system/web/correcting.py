@@ -11,22 +11,28 @@ from ner_system.errors import InputError
 from ner_system.evaluation.corpora.records import Mention, Record
 from ner_system.store.database import Database
 from ner_system.store.dictionaries.validation import storable
-from ner_system.web.jobs import Opened
+from ner_system.text.folding import fold
+from ner_system.text.sentences import split_sentences
 from ner_system.web.request_context import RequestContext
 
 MAX_SENTENCE = 5000
 
 
-def save_correction(context: RequestContext, opened: Opened, start: int, end: int, label: str | None) -> None:
-    extraction, sentences = opened
+def save_correction(
+    context: RequestContext, extraction: Extraction, start: int, end: int, label: str | None
+) -> None:
+    """`extraction` is as it was found, without earlier corrections."""
     labels = context.service.pipeline.learned_labels
-    first, last = (
-        sentences[max(bisect_right(sentences, start, key=lambda it: it[0]) - 1, 0)] if sentences else (0, 0)
-    )
+    first, last = _sentence_at(extraction, start)
     if not first <= start < end <= last or last - first > MAX_SENTENCE:
         raise InputError("invalid_request.sentence", limit=MAX_SENTENCE)
     if label and label not in labels:
         raise InputError("invalid_request.correction_label", labels=", ".join(labels))
+    touched = [
+        it for it in corrected(context.database, extraction).entities if it.start < end and start < it.end
+    ]
+    if not label and touched and not any(each.label in labels for each in touched):
+        raise InputError("invalid_request.figure")
     mentions = [
         Mention(each.start - first, each.end - first, each.label)
         for each in extraction.entities
@@ -44,6 +50,12 @@ def save_correction(context: RequestContext, opened: Opened, start: int, end: in
     )
 
 
+def correction_at(database: Database, text: str, start: int, end: int) -> corrections.Correction | None:
+    """The saved sentence that holds the span."""
+    saved = corrections.corrections_in(database, corrections.key_of(text))
+    return next((it for it in saved if it.start <= start and end <= it.start + len(it.record.text)), None)
+
+
 def corrected(database: Database, extraction: Extraction) -> Extraction:
     """In each corrected sentence, the saved names stand in place of those that were found."""
     entities = extraction.entities
@@ -53,6 +65,13 @@ def corrected(database: Database, extraction: Extraction) -> Extraction:
         high = bisect_right(entities, first + len(record.text) - 1, key=lambda each: each.start)
         entities = entities[:low] + _put_right(extraction, entities[low:high], correction) + entities[high:]
     return replace(extraction, entities=entities)
+
+
+def _sentence_at(extraction: Extraction, offset: int) -> tuple[int, int]:
+    folded = fold(extraction.document)
+    sentences = [folded.span(start, end) for start, end in split_sentences(folded).tolist()]
+    at = max(bisect_right(sentences, offset, key=lambda it: it[0]) - 1, 0)
+    return sentences[at] if sentences else (0, 0)
 
 
 def _put_right(

@@ -29,6 +29,7 @@ STATUS = {
     "internal": 500,
     "busy": 503,
     "database": 503,
+    "storage": 503,
 }
 
 
@@ -48,7 +49,9 @@ def _respond(request: Request, raised: Exception) -> Response:
     context = RequestContext(request)
     if error.code == "unauthorized" and request.method == "GET" and not context.inline:
         return context.go("/sign-in", next=context.here())
-    return context.page("error", status, error=error)
+    response = context.page("error", status, error=error)
+    response.headers["Nersys-Error"] = error.code  # for forms.js
+    return response
 
 
 def _as_ours(error: Exception, for_page: bool) -> NersysError:

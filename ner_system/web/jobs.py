@@ -34,6 +34,7 @@ class PipelineInfo(NamedTuple):
     labels: list[str]
     learned_labels: list[str]  # those that a model can be taught
     rules: list[Rule]
+    versions: dict[str, str]
 
 
 class Outcome(NamedTuple):
@@ -41,11 +42,6 @@ class Outcome(NamedTuple):
     versions: dict[str, str]
     pack: "Pack | None" = None
     provenance: "Provenance | None" = None
-
-
-class Opened(NamedTuple):
-    extraction: Extraction
-    sentences: list[tuple[int, int]]  # in the document's own offsets
 
 
 class Effect(NamedTuple):
@@ -57,7 +53,7 @@ class Effect(NamedTuple):
 
 def pipeline_info(pipeline: "Pipeline") -> PipelineInfo:
     learned = dict.fromkeys([*NAME_LABELS, *pipeline.tagger.labels])
-    return PipelineInfo(pipeline.labels, list(learned), list(pipeline.rules.rules))
+    return PipelineInfo(pipeline.labels, list(learned), list(pipeline.rules.rules), pipeline.versions)
 
 
 def provenance(pipeline: "Pipeline") -> "Provenance":
@@ -85,8 +81,14 @@ def extract(
     return Outcome(shape(trace), pipeline.versions, pack(trace.extraction), origins)
 
 
-def as_opened(trace: "Trace") -> Opened:
-    return Opened(trace.extraction, [trace.lookup.folded.span(*span) for span in trace.sentences])
+def as_extraction(trace: "Trace") -> Extraction:
+    return trace.extraction
+
+
+def as_archived(trace: "Trace") -> dict[str, Any]:
+    from ner_system.web.archive.index import describe
+
+    return describe(trace.extraction)
 
 
 def as_json(trace: "Trace", *, labels: set[str] | None, mask: bool, text: bool, rejected: bool) -> bytes:

@@ -19,6 +19,7 @@ from ner_system.writers.jsonl import json_line
 
 # Our script sends it with a form, and shows the answer inside the page.
 INLINE_HEADER = "Nersys-Inline"
+_SAID_ONCE = ("done", "removed", "saved")  # parameters that ask for a notice
 
 
 class RequestContext:
@@ -46,12 +47,12 @@ class RequestContext:
     def here(self, path: str = "", /, **changes: Any) -> str:
         """A link that keeps this page's query, but for the changes."""
         query = self.request.query_params
-        kept = {name: ",".join(query.getlist(name)) for name in query if name != "done"}
+        kept = {name: ",".join(query.getlist(name)) for name in query if name not in _SAID_ONCE}
         return link(path or quote(self.request.url.path), **kept | changes)
 
     def read(self, file: UploadFile, encoding: str | None = None) -> Upload:
         if (file.size or 0) > self.service.settings.max_bytes:
-            raise too_large(self.service)
+            raise too_large(self.service.settings.max_bytes)
         name = storable(file.filename or "upload").replace("\\", "/").rpartition("/")[2][-200:]
         return Upload(name, file.file.read(), encoding)
 

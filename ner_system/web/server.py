@@ -19,7 +19,7 @@ def serve(settings: Settings, say: Callable[[str], None]) -> None:
         # No access log: addresses hold what people searched for.
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5)
         say(f"The workbench is at http://{host}:{listener.getsockname()[1]}/ (Ctrl+C stops it).")
-        say(f"Extractions are {'' if settings.record else 'not '}recorded in the audit trail.")
+        say(f"{'All extractions' if settings.record else 'Only archives'} are recorded in the audit trail.")
         if not service.needs_account():
             say("There are no accounts, so anyone on this machine may use it.")
         if not is_loopback(settings.host):

@@ -1,9 +1,12 @@
-"""How a server was started."""
+"""A server's options."""
 
 import ipaddress
 from dataclasses import dataclass
 
 from ner_system.loading import PipelineSpec
+
+_FILES_A_REQUEST = 20  # a zip, or one request, may be as large as this many files
+_REQUESTS_WAITING = 5
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -17,10 +20,24 @@ class Settings(PipelineSpec):
     workers: int = 3
     max_upload: int = 50  # MB
     time_limit: int = 300  # seconds
+    max_documents: int = 20_000  # in one account's archive
 
     @property
     def max_bytes(self) -> int:
         return self.max_upload << 20
+
+    @property
+    def max_request_bytes(self) -> int:
+        return _FILES_A_REQUEST * self.max_bytes
+
+    @property
+    def max_waiting_bytes(self) -> int:
+        """Of one account's uploads that are not read yet."""
+        return _REQUESTS_WAITING * self.max_request_bytes
+
+    def limit_for(self, name: str) -> int:
+        """The most bytes that a file of this name may have in an archive."""
+        return self.max_request_bytes if name.lower().endswith(".zip") else self.max_bytes
 
     @property
     def exposed(self) -> bool:

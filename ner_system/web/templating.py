@@ -1,7 +1,6 @@
 """The pages' templates, and the static files that they load."""
 
 import hashlib
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
 import jinja2
@@ -11,18 +10,13 @@ from ner_system.lexicon.entries import DICTIONARIES
 from ner_system.resolver import REASONS
 from ner_system.store.dictionaries.records import KINDS, MODES
 from ner_system.version import VERSION
+from ner_system.web.access import MAX_FILES
+from ner_system.web.side_lists import figure
 from ner_system.writers.highlighting import label_css, pieces
 
 STATIC = {path.name: path.read_bytes() for path in sorted(Path(__file__).with_name("static").iterdir())}
 STATIC["labels.css"] = label_css().encode()
 _STAMP = hashlib.sha256(b"".join(STATIC.values())).hexdigest()[:10]
-
-
-def figure(number: int | str) -> str:
-    try:
-        return f"{Decimal(number):,f}"
-    except InvalidOperation:  # masked
-        return str(number)
 
 
 def moment(utc: str) -> Markup:
@@ -41,6 +35,6 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters.update(figure=figure, moment=moment)
 TEMPLATES.globals.update(
-    DICTIONARIES=DICTIONARIES, MODES=MODES, KINDS=KINDS, REASONS=REASONS, VERSION=VERSION
+    DICTIONARIES=DICTIONARIES, MODES=MODES, KINDS=KINDS, REASONS=REASONS, MAX_FILES=MAX_FILES, VERSION=VERSION
 )
 TEMPLATES.globals.update(pieces=pieces, static=lambda name: f"/static/{name}?v={_STAMP}")

@@ -4,6 +4,7 @@ import re
 import shutil
 import socket
 import threading
+import time
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -35,30 +36,51 @@ class Client(httpx.Client):
         fields["form_token"] = self.form_token()
         return self.post(path, data=fields, files=files, follow_redirects=True)
 
+    def upload(self, *files, wait=True):
+        """Adds (name, content) pairs to the archive through the API, and gives the upload."""
+        parts = [("file", (name, data.encode() if isinstance(data, str) else data)) for name, data in files]
+        response = self.post("/api/v1/archive/uploads", files=parts)
+        assert response.status_code == 202, response.text
+        return self.finished(response.json()["id"]) if wait else response.json()
+
+    def finished(self, id):
+        while (upload := self.get(f"/api/v1/archive/uploads/{id}").json())["state"] in ("waiting", "reading"):
+            time.sleep(0.1)
+        return upload
+
+    def archived(self, **query):
+        """By source."""
+        found = self.get("/api/v1/archive/documents", params={"limit": 1000, **query}).json()
+        return {each["source"]: each for each in found["items"]}
+
     def open_text(self, text):
         """The address of the opened document."""
         return self.submit("/documents", text=text).url.path
 
 
 @contextmanager
-def running(settings):
+def running(settings, port=0):
     service = Service(settings)
     app = create_app(service)
     server = uvicorn.Server(uvicorn.Config(protected(app), log_level="warning", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        yield SimpleNamespace(
+        started = SimpleNamespace(
             url=url,
+            port=listener.getsockname()[1],
             app=app,
             service=service,
             database=service.database,
             client=lambda **options: Client(url, **options),
         )
-        server.should_exit = True
-        thread.join()
+        try:
+            yield started
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 @pytest.fixture(scope="session")
@@ -102,7 +124,7 @@ def client(server):
         yield client
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def serving():
     return running
 

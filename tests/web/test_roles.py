@@ -9,15 +9,21 @@ from ner_system.store.dictionaries.api import history
 
 PUBLIC = """
 GET /  GET /sign-in  POST /sign-in  POST /sign-out  GET /language/{code}  GET /static/{name}
-GET /api/v1/health  GET /api/v1/openapi.json
+GET /form-token  GET /api/v1/health  GET /api/v1/openapi.json
 """
 EXTRACTING = """
 GET /documents  POST /documents  GET /documents/{key}  GET /documents/{key}/span
 GET /documents/{key}/download  POST /documents/{key}/close
-POST /api/v1/extract  POST /api/v1/extract/file
+GET /documents/{key}/list  POST /api/v1/extract  POST /api/v1/extract/file
+GET /archive  GET /archive/workbook  POST /archive/remove  POST /archive/update
+POST /archive/uploads  POST /archive/uploads/stop  POST /archive/uploads/retry
+POST /api/v1/archive/uploads  GET /api/v1/archive/uploads
+GET /api/v1/archive/uploads/{id}  DELETE /api/v1/archive/uploads/{id}
+GET /api/v1/archive/documents  GET /api/v1/archive/workbook
+GET /api/v1/archive/documents/{key}  DELETE /api/v1/archive/documents/{key}
 """
 EDITING = """
-POST /documents/{key}/entries  POST /documents/{key}/corrections
+POST /documents/{key}/entries  POST /documents/{key}/corrections  POST /documents/{key}/corrections/remove
 GET /corrections  GET /corrections/export  POST /corrections/remove
 GET /dictionaries  GET /dictionaries/export  GET /dictionaries/new  POST /dictionaries/entries
 GET /dictionaries/entries/{number}  POST /dictionaries/entries/{number}
@@ -39,6 +45,7 @@ GET /api/v1/dictionaries/revisions  GET /api/v1/dictionaries/revisions/{revision
 AUDITING = """
 GET /audit  GET /audit/runs/{number}  GET /audit/hits  GET /audit/chart  GET /audit/export  GET /audit/report
 GET /audit/documents/{record}  GET /audit/documents/{record}/span  GET /audit/verify  POST /audit/verify
+GET /audit/documents/{record}/list
 GET /api/v1/audit/runs  GET /api/v1/audit/runs/{run}  GET /api/v1/audit/hits  GET /api/v1/audit/hits/export
 GET /api/v1/audit/rules  GET /api/v1/audit/documents/{record}  GET /api/v1/audit/verify
 """
@@ -131,8 +138,11 @@ def test_pages_offer_only_what_the_role_may_do(signed_in):
         page = signed_in[role].get("/", follow_redirects=True).text
         return re.findall(r'href="(/[\w/]+)"', page.partition("<nav>")[2].partition("</nav>")[0])
 
-    assert menu("analyst") == ["/documents", "/dictionaries", "/corrections", "/rules"]
-    assert (menu("auditor"), menu("client")) == (["/audit", "/dictionaries/history"], ["/documents"])
+    assert menu("analyst") == ["/archive", "/documents", "/dictionaries", "/corrections", "/rules"]
+    assert (menu("auditor"), menu("client")) == (
+        ["/audit", "/dictionaries/history"],
+        ["/archive", "/documents"],
+    )
     address = signed_in["client"].open_text("作价100万元。")
     panel = signed_in["client"].get(f"{address}/span?start=2&end=7", headers={"Nersys-Inline": "1"}).text
-    assert "1000000 CNY" in panel and "<form" not in panel
+    assert "1,000,000 CNY" in panel and "<form" not in panel

@@ -1,5 +1,13 @@
 """The JSON routes under /api/v1."""
 
-from ner_system.web.api import audit, dictionaries, extraction, status
+from ner_system.web.api import archive, audit, dictionaries, extraction, status
 
-ROUTERS = (status.router, extraction.router, dictionaries.router, dictionaries.history_router, audit.router)
+ROUTERS = (
+    status.router,
+    extraction.router,
+    archive.router,
+    archive.upload_router,
+    dictionaries.router,
+    dictionaries.history_router,
+    audit.router,
+)

@@ -114,12 +114,13 @@ Hit = _shape_of(
 FILE: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
 
 
-def api_router(right: Right, tag: str, prefix: str = "") -> APIRouter:
+def api_router(right: Right, tag: str, prefix: str = "", many_files: bool = False) -> APIRouter:
     token = HTTPBearer(
         auto_error=False, description="An account's token. Not needed while there are no accounts."
     )
     return guarded(
         right,
+        many_files=many_files,
         prefix=API + prefix,
         tags=[tag],
         dependencies=[Depends(token)],  # only describes the header; the guard checks it

@@ -1,6 +1,7 @@
 """The workbench's pages. Their addresses are not an interface: programs use the API."""
 
 from ner_system.web.pages import (
+    archive,
     audit,
     corrections,
     dictionaries,
@@ -13,6 +14,8 @@ from ner_system.web.pages import (
 
 ROUTERS = (
     sign_in.router,
+    archive.router,
+    archive.upload_router,
     documents.router,
     corrections.router,
     history.router,

@@ -21,7 +21,7 @@ from ner_system.errors import StoreError
 from ner_system.web.access import guarded
 from ner_system.web.audit_queries import HitExport, HitFilters
 from ner_system.web.audit_wording import wording_for
-from ner_system.web.pages.common import Paged, document_page, span_panel
+from ner_system.web.pages.common import ListQuery, Paged, document_page, side_list, span_panel
 from ner_system.web.request_context import Context, RequestContext, download
 
 router = guarded("audit", prefix="/audit")
@@ -31,6 +31,10 @@ _DAY = 24 * 60
 
 class Search(HitFilters, Paged):
     pass
+
+
+class MaskedList(ListQuery):
+    mask: bool = False
 
 
 class Report(HitFilters):
@@ -116,6 +120,11 @@ def read(context: Context, record: int, mask: bool = False) -> Response:
         problem=check_document(database, record),
         receipts=find_receipts(database, sha256=recorded.extraction.sha256, limit=_LISTED),
     )
+
+
+@router.get("/documents/{record}/list")
+def list_beside(context: Context, record: int, query: Annotated[MaskedList, Query()]) -> Response:
+    return side_list(context, get_document(context.database, record, mask=query.mask).extraction, query)
 
 
 @router.get("/documents/{record}/span")

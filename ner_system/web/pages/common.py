@@ -1,6 +1,6 @@
 """Paging, the document page and its side panel, which several pages share."""
 
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import Response
 from pydantic import Field
@@ -9,8 +9,9 @@ from ner_system.entities import Extraction
 from ner_system.errors import InputError
 from ner_system.lexicon.entries import LABEL_OF
 from ner_system.store.dictionaries.validation import MAX_NAME
-from ner_system.web import document_html, summary
-from ner_system.web.correcting import as_word
+from ner_system.web import document_html, side_lists
+from ner_system.web.audit_wording import wording_for
+from ner_system.web.correcting import as_word, correction_at
 from ner_system.web.queries import Filters, Number
 from ner_system.web.request_context import RequestContext
 
@@ -31,13 +32,28 @@ class Paged(Filters):
         return self.model_dump(exclude=set(Paged.model_fields))
 
 
+class ListQuery(Paged):
+    name: Literal["companies", "people", "amounts"] = "companies"
+    text: str = ""
+
+
+def side_list(context: RequestContext, extraction: Extraction, query: ListQuery) -> Response:
+    """One page of a list beside the document."""
+    if query.name == "amounts":
+        items = side_lists.amounts(extraction, context.language)
+    else:
+        items = side_lists.names(extraction, "COMPANY" if query.name == "companies" else "PERSON")
+    found = side_lists.matching(items, query.text)
+    shown = found[query.window["offset"] :][:PAGE_SIZE]
+    return context.page("side_list", items=shown, total=len(found), query=query)
+
+
 def document_page(context: RequestContext, extraction: Extraction, **values: Any) -> Response:
     return context.page(
         "document",
         extraction=extraction,
         sheets=list(document_html.sheets(extraction)),
-        counts=summary.label_counts(extraction),
-        listings=summary.listings(extraction),
+        counts=side_lists.label_counts(extraction),
         **values,
     )
 
@@ -65,6 +81,10 @@ def span_panel(
         end=end,
         word=as_word(text[start:end]),
         entity=entity,
+        value=entity and side_lists.readable_value(entity, context.language),
+        wording=wording_for(context),
+        known_rules={rule.id: rule for rule in context.service.pipeline.rules},
+        correction=correction_at(context.database, text, start, end) if values["key"] else None,
         revision=extraction.versions["dictionaries"],
         dictionary=_DICTIONARY_OF.get(entity.label) if entity else None,
         losers=[each for each in extraction.rejected if each.start < end and start < each.end],

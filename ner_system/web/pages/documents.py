@@ -7,15 +7,17 @@ from fastapi import Form, Query, Response, UploadFile
 
 from ner_system.document import Document
 from ner_system.entities import Extraction
-from ner_system.errors import InputError
+from ner_system.errors import InputError, NersysError
 from ner_system.web import jobs
 from ner_system.web.access import guarded
+from ner_system.web.archive.documents import archived_extraction, extraction_of, is_archived
+from ner_system.web.audit_wording import wording_for
 from ner_system.web.correcting import corrected
-from ner_system.web.pages.common import document_page, span_panel
+from ner_system.web.downloads import write_entities
+from ner_system.web.pages.common import ListQuery, document_page, side_list, span_panel
 from ner_system.web.pages.dictionary_forms import done
 from ner_system.web.queries import label_names
-from ner_system.web.request_context import Context, RequestContext, download
-from ner_system.writers import write_stream
+from ner_system.web.request_context import Context, RequestContext, beside, download
 from ner_system.writers.selection import select
 
 router = guarded("extract", prefix="/documents")
@@ -23,7 +25,7 @@ router = guarded("extract", prefix="/documents")
 
 @router.get("")
 def start(context: Context) -> Response:
-    return context.page("start", recent=list(context.service.documents.of(context.name).items())[:8])
+    return context.page("start", opened=context.service.documents.of(context.name))
 
 
 @router.post("")
@@ -33,7 +35,7 @@ def open_document(
     if file and file.filename:
         return context.go(f"/documents/{_open(context, context.read(file))}")
     if not text.strip():
-        raise InputError("invalid_request.no_input")
+        raise beside("text", InputError("invalid_request.no_input"))
     pasted = Document(text.replace("\r\n", "\n"))  # a form sends every line end as CRLF
     return context.go(f"/documents/{_open(context, pasted)}")
 
@@ -41,13 +43,22 @@ def open_document(
 @router.get("/{key}")
 def read(context: Context, key: str, revision: Annotated[int | None, Query(alias="done")] = None) -> Response:
     """Extracts again if the dictionaries have changed, here or elsewhere."""
-    extraction = context.service.documents.get(context.name, key).extraction
-    if extraction.versions["dictionaries"] != str(context.service.revision()):
+    documents = context.service.documents
+    if is_archived(key):
+        archived_extraction(context, key, update=True)
+    elif key not in documents.of(context.name):
+        return context.page("closed", 404, error=NersysError("not_found.closed"))
+    elif (extraction := documents.get(context.name, key)).versions != context.service.versions():
         _open(context, extraction.document, key)
     address = f"/documents/{key}"
     return document_page(
         context, _shown(context, key), address=address, recorded=None, done=done(context, revision)
     )
+
+
+@router.get("/{key}/list")
+def list_beside(context: Context, key: str, query: Annotated[ListQuery, Query()]) -> Response:
+    return side_list(context, _shown(context, key), query)
 
 
 @router.get("/{key}/span")
@@ -62,7 +73,8 @@ def download_entities(
 ) -> Response:
     extraction = select(_shown(context, key), set(label_names([labels], context)) or None, mask=False)
     name = PurePosixPath(extraction.source or "entities").stem
-    return download(f"{name}.{format}", lambda stream: write_stream(stream, [extraction], format))
+    wording = wording_for(context)
+    return download(f"{name}.{format}", lambda stream: write_entities(stream, extraction, format, wording))
 
 
 @router.post("/{key}/close")
@@ -74,11 +86,11 @@ def close(context: Context, key: str) -> Response:
 
 def _open(context: RequestContext, given: Document | jobs.Upload, key: str | None = None) -> str:
     is_sent = key is None and context.service.needs_account()  # with a key, it is only extracted again
-    opened, _ = context.service.extract(given, jobs.as_opened, context.name if is_sent else None)
-    return context.service.documents.put(context.name, opened, len(opened.extraction.text), key)
+    extraction, _ = context.service.extract(given, jobs.as_extraction, context.name if is_sent else None)
+    return context.service.documents.put(context.name, extraction, len(extraction.text), key)
 
 
 def _shown(context: RequestContext, key: str) -> Extraction:
     """Corrections are the analysts' own: a client gets what the API would give."""
-    extraction = context.service.documents.get(context.name, key).extraction
+    extraction = extraction_of(context, key)
     return corrected(context.database, extraction) if "edit" in context.user.rights else extraction

@@ -10,12 +10,15 @@ from ner_system.messages import Message
 from ner_system.store.dictionaries import api as store
 from ner_system.web import jobs
 from ner_system.web.access import guarded
+from ner_system.web.archive import index
+from ner_system.web.archive.documents import extraction_of, owner_of
 from ner_system.web.pages.common import Paged
 from ner_system.web.queries import Dictionary, Filters, Number
 from ner_system.web.request_context import Context, RequestContext
 
 router = guarded("edit", prefix="/dictionaries/import")
 _MOST_COLUMNS = 40  # a form may send only so many fields
+_DOCUMENTS_OFFERED = 100
 _BYTES_A_CHANGE = 600
 _REPEATABLE = ("short_names", "former_names", "ignore")
 
@@ -63,7 +66,12 @@ class Adjustments(Filters, extra="ignore"):
 
 @router.get("")
 def choose(context: Context, dictionary: Dictionary = "company") -> Response:
-    documents = context.service.documents.of(context.name)
+    opened = context.service.documents.of(context.name)
+    archived = index.find(
+        context.database, index.Selection(owner_of(context)), limit=_DOCUMENTS_OFFERED
+    ).items
+    documents = {key: each.source or each.text[:20] for key, each in opened.items()}
+    documents |= {each.key: each.source for each in archived}
     return context.page("import", dictionary=dictionary, documents=documents, formats=store.EXPORT_FORMATS)
 
 
@@ -146,7 +154,7 @@ def _effects(context: RequestContext, pending: Pending) -> list[jobs.Effect] | N
     if not pending.document:
         return None
     service, (name, data, _) = context.service, pending.upload
-    sample = service.documents.get(context.name, pending.document).extraction.document
+    sample = extraction_of(context, pending.document).document
     parsed = store.parse_import(pending.dictionary, data, name, **pending.reading)
     plan = store.ImportPlan(parsed, author=context.name, **pending.consents)
     return service.run(jobs.try_import, service.settings.db, plan, sample, size=2 * len(sample.text))

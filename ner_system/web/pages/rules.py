@@ -11,6 +11,7 @@ from ner_system.entities import LABELS
 from ner_system.patterns.rule import Rule
 from ner_system.web import jobs
 from ner_system.web.access import guarded
+from ner_system.web.audit_wording import wording_for
 from ner_system.web.request_context import Context
 
 router = guarded("edit", prefix="/rules")
@@ -33,6 +34,5 @@ def try_text(
     text: Annotated[str, Form(max_length=MAX_TRIED)] = "",
     rule: Annotated[str | None, Form()] = None,
 ) -> Response:
-    return context.page(
-        "tried", extraction=context.service.run(jobs.try_rules, text.replace("\r\n", "\n"), rule)
-    )
+    extraction = context.service.run(jobs.try_rules, text.replace("\r\n", "\n"), rule)
+    return context.page("tried", extraction=extraction, wording=wording_for(context))

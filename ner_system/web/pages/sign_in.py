@@ -10,7 +10,7 @@ from ner_system.errors import NersysError
 from ner_system.web import accounts
 from ner_system.web.access import SESSION_COOKIE, guarded
 from ner_system.web.language import LANGUAGE_COOKIE
-from ner_system.web.request_context import Context
+from ner_system.web.request_context import Context, beside, json_response
 from ner_system.web.templating import STATIC
 
 router = guarded(None)
@@ -21,7 +21,7 @@ _YEAR = 365 * 24 * 3600
 @router.get("/")
 def home(context: Context) -> Response:
     rights = context.user.rights
-    return context.go("/documents" if "extract" in rights else "/audit" if "audit" in rights else "/sign-in")
+    return context.go("/archive" if "extract" in rights else "/audit" if "audit" in rights else "/sign-in")
 
 
 @router.get("/sign-in")
@@ -40,11 +40,17 @@ def sign_in(
     with context.service.attempts.counted((client and client.host, accounts.account_key(name))):
         secret = accounts.sign_in(context.database, name, password)
         if secret is None:
-            raise NersysError("wrong_password")
+            raise beside("password", NersysError("wrong_password"))
     response = context.go(_local(next))
     secure = context.request.url.scheme == "https"
     response.set_cookie(SESSION_COOKIE, secret, httponly=True, samesite="lax", secure=secure)
     return response
+
+
+@router.get("/form-token")
+def form_token(context: Context) -> Response:
+    """Lets a page from before a restart or a new sign-in send its form. Another site cannot read it."""
+    return json_response({"token": context.user.form_token, "account": context.name})
 
 
 @router.post("/sign-out")
@@ -72,4 +78,4 @@ def static(name: str) -> Response:
 
 def _local(address: str) -> str:
     """Only an address on this server: a link must not send people elsewhere."""
-    return address if re.fullmatch(r"/(?!/)[\w/%.~?&=+,:-]*", address, re.ASCII) else "/"
+    return address if re.fullmatch(r"/(?!/)[\w/%.~?&=+,:#*-]*", address, re.ASCII) else "/"

@@ -2,6 +2,7 @@
 "use strict";
 
 const text = document.getElementById("text"), panel = document.getElementById("panel");
+const side = document.getElementById("side");
 const { address, query } = text.dataset;
 const hint = panel.innerHTML;
 const length = (string) => [...string].length;
@@ -67,7 +68,7 @@ function highlight(start, end) {
 
 function reveal(target) {
   const node = target.startContainer ?? target;
-  (node instanceof Element ? node : node.parentElement).scrollIntoView({ block: "center" });
+  (node instanceof Element ? node : node.parentElement).scrollIntoView({ block: "nearest", inline: "nearest" });
   // Sheets that come into view only now get their real height.
   let frames = 3;
   (function settle() {
@@ -84,7 +85,16 @@ async function choose(span, scroll = false) {
   history.replaceState(null, "", `#${span}`);
   request = new AbortController();
   await ask(`${address}/span?${query}start=${start}&end=${end}`, { signal: request.signal }, panel);
-  panel.scrollTop = 0;
+  side.scrollTop = 0;
+  // In a small window the page itself scrolls, and the panel changes the text's height.
+  document.getElementById("reading").scrollIntoView({ block: "nearest" });
+  if (scroll && target) reveal(target);
+}
+
+function jumpTo(span) {
+  clear();
+  const target = highlight(...span.split("-").map(Number));
+  if (target) reveal(target);
 }
 
 function chooseLinked() {
@@ -96,33 +106,16 @@ text.addEventListener("click", (event) => {
   if (span) choose(span);
 });
 
+panel.addEventListener("toggle", ({ target }) => {
+  if (target.open) target.scrollIntoView({ block: "nearest" });
+}, true);
+
 panel.addEventListener("click", (event) => {
   if (!event.target.closest("[data-close]")) return;
   clear();
   panel.innerHTML = hint;
   history.replaceState(null, "", location.pathname + location.search);
 });
-
-// Each click on a listed name goes to its next mention.
-for (const item of document.querySelectorAll("[data-spans]")) {
-  item.addEventListener("click", () => {
-    const spans = item.dataset.spans.split(" "), next = (spans.indexOf(location.hash.slice(1)) + 1) % spans.length;
-    document.querySelector(".listing .current")?.classList.remove("current");
-    item.classList.add("current");
-    item.lastElementChild.textContent = `${next + 1} / ${spans.length}`;
-    choose(spans[next], true).then(() => item.scrollIntoView({ block: "nearest" }));
-  });
-}
-
-const tabs = document.querySelectorAll("[role=tab]");
-for (const tab of tabs) {
-  tab.addEventListener("click", () => {
-    for (const each of tabs) {
-      each.setAttribute("aria-selected", each === tab);
-      document.getElementById(each.getAttribute("aria-controls")).hidden = each !== tab;
-    }
-  });
-}
 
 // ---- The filter by label
 

@@ -7,33 +7,67 @@ function showFailure(place, message) {
   place.replaceChildren(notice);
 }
 
-// Shows the server's answer in `place`, or goes where the answer points.
-async function ask(address, options, place) {
+function signInAndReturn() {
+  location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search + location.hash })}`);
+}
+
+// A restart or a new sign-in changes the token. The form is sent again only for the same account.
+async function renewToken(body) {
+  const { token, account } = await (await fetch("/form-token")).json();
+  if (account !== document.body.dataset.account || token === body.get("form_token")) return false;
+  document.body.dataset.formToken = token;
+  document.querySelectorAll("[name=form_token]").forEach((input) => (input.value = token));
+  body.set("form_token", token);
+  return true;
+}
+
+// Gives { next } if the answer points to a page, { signedOut }, or else shows the answer in `place`.
+async function send(address, options, place) {
   let response, text;
   try {
-    response = await fetch(address, { ...options, headers: { "Nersys-Inline": "1" } });
-    text = await response.text();
+    do {
+      response = await fetch(address, { ...options, headers: { "Nersys-Inline": "1" } });
+      text = await response.text();
+    } while (response.headers.get("Nersys-Error") === "bad_form_token" && (await renewToken(options.body)));
   } catch (error) {
     if (error.name !== "AbortError") showFailure(place, document.body.dataset.offline);
-    return;
+    return {};
   }
-  if (response.status === 204) {
-    const next = new URL(response.headers.get("Location"), location);
-    if (next.pathname === location.pathname) next.hash ||= location.hash; // an undo keeps her place
-    const samePage = next.pathname === location.pathname && next.search === location.search;
-    if (samePage) {
-      history.replaceState(null, "", next);
-      location.reload();
-    } else {
-      location.assign(next);
-    }
-    return "leaving";
-  }
+  if (response.status === 204) return { next: new URL(response.headers.get("Location"), location) };
   if (response.headers.get("Content-Type")?.startsWith("text/html")) {
     place.innerHTML = text; // rendered and escaped by the server
   } else {
-    showFailure(place, text);
+    showFailure(place, response.ok ? text : document.body.dataset.offline); // a proxy's answer
   }
+  return { signedOut: response.headers.get("Nersys-Error") === "unauthorized", code: response.headers.get("Nersys-Error") };
+}
+
+function goTo(next) {
+  if (next.pathname === location.pathname) next.hash ||= location.hash; // an undo keeps her place
+  if (next.pathname === location.pathname && next.search === location.search) {
+    history.replaceState(null, "", next);
+    location.reload();
+  } else {
+    location.assign(next);
+  }
+}
+
+// Shows the server's answer in `place`, or goes where the answer points.
+async function ask(address, options, place, form) {
+  const { next, signedOut, code } = await send(address, options, place);
+  if (next) {
+    form?.dispatchEvent(new CustomEvent("leaving", { bubbles: true, detail: next }));
+    goTo(next);
+  } else if (signedOut) {
+    if (form) keepForSignIn(form);
+    signInAndReturn();
+  } else if (code === "not_found" && drafts.get(location.pathname)) {
+    location.reload(); // the server was restarted, and this tab still has the pasted text
+  } else {
+    restoreAfterSignIn();
+    return;
+  }
+  return "leaving";
 }
 
 document.addEventListener("submit", async (event) => {
@@ -42,10 +76,11 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.hasAttribute("aria-busy") || (button?.dataset.confirm && !confirm(button.dataset.confirm))) return;
   const body = new FormData(form), place = Object.assign(document.createElement("div"), { className: "answer" });
+  if (button?.name) body.append(button.name, button.value);
   form.setAttribute("aria-busy", "true");
   if (body.get("file")?.size > Number(document.body.dataset.maxBytes)) {
     showFailure(place, document.body.dataset.tooLarge);
-  } else if (await ask(button?.getAttribute("formaction") ?? form.action, { method: "POST", body }, place)) {
+  } else if (await ask(button?.getAttribute("formaction") ?? form.action, { method: "POST", body }, place, form)) {
     return;
   }
   form.removeAttribute("aria-busy");
@@ -72,25 +107,16 @@ addEventListener("pageshow", () => {
   document.querySelectorAll("[data-submit]").forEach((input) => (input.value = ""));
 });
 
-const dropZone = document.querySelector(".drop");
-if (dropZone) {
-  const input = dropZone.querySelector("input");
-  const chosen = () => "submit" in input.dataset && input.files.length && input.form.requestSubmit();
-  input.addEventListener("change", chosen);
-  for (const kind of ["dragover", "dragleave", "drop"]) {
-    document.addEventListener(kind, (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      dropZone.classList.toggle("over", kind === "dragover");
-      if (kind === "drop" && event.dataTransfer.files.length) {
-        const first = new DataTransfer();
-        first.items.add(event.dataTransfer.files[0]);
-        input.files = first.files;
-        chosen();
-      }
-    });
-  }
-}
+document.addEventListener("change", ({ target: input }) => {
+  if (input.matches("[data-submit]") && input.files.length) input.form.requestSubmit();
+});
+
+// The other language opens at the same place, and so does a page after signing in.
+document.querySelector("[data-language]").addEventListener("click", ({ currentTarget: link }) => {
+  link.hash = location.hash;
+});
+const afterSignIn = document.querySelector(".sign-in [name=next]");
+if (afterSignIn && !afterSignIn.value.includes("#")) afterSignIn.value += location.hash;
 
 // A link to a rule opens it.
 function openLinked() {

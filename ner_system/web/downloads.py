@@ -1,0 +1,35 @@
+"""A document's entities as a file. A sheet is in the reader's language; JSON is always the record."""
+
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from ner_system.audit.wording import Wording
+from ner_system.entities import Extraction
+from ner_system.writers import write_stream
+from ner_system.writers.rows import COLUMNS, entity_rows
+from ner_system.writers.sheets import Workbook, write_csv
+
+_AT = {name: at for at, name in enumerate(COLUMNS)}
+_TERMS = [_AT[name] for name in ("label", "origin", "bound", "direction")]
+
+
+def write_entities(stream: BinaryIO, extraction: Extraction, format: str, wording: Wording) -> None:
+    if format == "json":
+        write_stream(stream, [extraction], format)
+    elif format == "csv":
+        write_csv(stream, list(map(wording.column, COLUMNS)), worded_rows(extraction, wording))
+    else:
+        book = Workbook(stream)
+        book.add_sheet(list(COLUMNS), wording.column("entities"), wording.column).extend(
+            worded_rows(extraction, wording)
+        )
+        book.close()
+
+
+def worded_rows(extraction: Extraction, wording: Wording) -> Iterator[list[Any]]:
+    for entity, row in zip(extraction.entities, entity_rows([extraction]), strict=True):
+        for at in _TERMS:
+            row[at] = row[at] and wording.term(row[at])
+        row[_AT["rule"]] = entity.rule and wording.rule(entity.rule)
+        row[_AT["attribute_evidence"]] = wording.support(entity)
+        yield row
