@@ -34,7 +34,7 @@ def make_settings(facts: PipelineFacts, options: Options) -> Settings:
         "entries": used["dictionaries"][:12],
         **used["settings"],
         **vars(options),
-        "labels": options.labels and ",".join(sorted(options.labels)),
+        "labels": None if options.labels is None else ",".join(sorted(options.labels)),
         "encoding": options.encoding and codecs.lookup(options.encoding).name,
     }
 

@@ -1,4 +1,4 @@
-"""The lists beside a document's text: its companies, people and amounts."""
+"""The lists beside a document's text: its companies, people, amounts, facts and tables."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from ner_system.entities import LABELS, Entity, Extraction
 from ner_system.web.language import Language
+from ner_system.writers.table_export import ExportedTable
 
 _LEAD = 14  # characters before an amount in running text, which say what it is
 _OTHER_NAMES = 4
+_LONGEST_TITLE = 40
 
 
 class Item(NamedTuple):
@@ -57,6 +59,21 @@ def amounts(extraction: Extraction, language: Language) -> list[Item]:
     return items
 
 
+def tables(found: Iterable[ExportedTable], language: Language) -> list[Item]:
+    """In the document's order. A search looks in their cells too."""
+    items = []
+    for table in found:
+        first_row = " | ".join(cell.text for cell in table.cells if cell.row == 0)
+        page = table.page and language.say("page {page}", page=table.page)
+        size = language.say("{rows} rows, {columns} columns", rows=table.height, columns=table.width)
+        cells = "|".join(cell.text for cell in table.cells)
+        details = [each for each in (page, size, table.unit) if each]
+        items.append(
+            Item(table.caption or first_row[:_LONGEST_TITLE], details, [(table.start, table.end)], cells)
+        )
+    return items
+
+
 def readable_value(entity: Entity, language: Language) -> str:
     """An amount with its separators, currency, bound, basis and direction: at most 12.5 CNY per 股."""
     attributes = entity.attributes
@@ -81,11 +98,10 @@ def figure(number: int | str | Decimal) -> str:
 def matching(items: Iterable[Item], text: str) -> list[Item]:
     """Those that hold every word of the text, whatever its width, case and thousands separators."""
     words = [_plain(word) for word in text.split()]
-    return [
-        it
-        for it in items
-        if all(word in _plain("|".join([it.title, *it.details, it.keywords])) for word in words)
-    ]
+    searched = ((item, _plain("|".join([item.title, *item.details, item.keywords]))) for item in items)
+    return (
+        [item for item, whole in searched if all(word in whole for word in words)] if words else list(items)
+    )
 
 
 def _plain(text: str) -> str:

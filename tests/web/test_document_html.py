@@ -11,7 +11,7 @@ from ner_system.document import Block, Document
 from ner_system.errors import NersysError
 from ner_system.resolver import REASONS
 from ner_system.store.dictionaries import api as store
-from ner_system.web import document_html, summary
+from ner_system.web import document_html, side_lists
 from ner_system.web.language import Language, chinese
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "filings"
@@ -55,12 +55,14 @@ def test_a_cell_that_runs_over_a_page_break_stays_one_cell(pipeline):
 
 
 def test_the_lists_join_short_names_and_order_amounts(pipeline):
-    companies, people, amounts = summary.listings(pipeline.extract_file(EXAMPLES / "notice.txt"))
-    issuer = companies.items[0]
-    assert (issuer.value, issuer.other_names) == ("杭州澜芯科技股份有限公司", ["澜芯科技"])
-    assert issuer.attribute("stock_code") == "609876"
-    assert (people.items[0].value, people.items[0].attribute("role")) == ("林晓澄", "财务总监")
-    assert [item.value for item in amounts.items] == ["126000000 CNY", "50000000 CNY", "28604500 CNY"]
+    extraction = pipeline.extract_file(EXAMPLES / "notice.txt")
+    issuer, person = side_lists.names(extraction, "COMPANY")[0], side_lists.names(extraction, "PERSON")[0]
+    assert (issuer.title, issuer.details) == ("杭州澜芯科技股份有限公司", ["609876", "澜芯科技"])
+    assert (person.title, person.details[0]) == ("林晓澄", "财务总监")
+    amounts = [item.title for item in side_lists.amounts(extraction, Language("en"))]
+    assert [re.search("[0-9,]+ CNY", title)[0] for title in amounts] == [
+        *("126,000,000 CNY", "50,000,000 CNY", "28,604,500 CNY")
+    ]
 
 
 def test_every_phrase_has_its_chinese_with_the_same_fields():

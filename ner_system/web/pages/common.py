@@ -14,6 +14,7 @@ from ner_system.web.audit_wording import wording_for
 from ner_system.web.correcting import as_word, correction_at
 from ner_system.web.queries import Filters, Number
 from ner_system.web.request_context import RequestContext
+from ner_system.writers.table_export import export_tables
 
 PAGE_SIZE = 50
 _DICTIONARY_OF = {label: dictionary for dictionary, label in LABEL_OF.items()}
@@ -33,16 +34,21 @@ class Paged(Filters):
 
 
 class ListQuery(Paged):
-    name: Literal["companies", "people", "amounts"] = "companies"
+    name: Literal["companies", "people", "amounts", "tables"] = "companies"
     text: str = ""
 
 
 def side_list(context: RequestContext, extraction: Extraction, query: ListQuery) -> Response:
     """One page of a list beside the document."""
-    if query.name == "amounts":
-        items = side_lists.amounts(extraction, context.language)
-    else:
-        items = side_lists.names(extraction, "COMPANY" if query.name == "companies" else "PERSON")
+    match query.name:
+        case "companies":
+            items = side_lists.names(extraction, "COMPANY")
+        case "people":
+            items = side_lists.names(extraction, "PERSON")
+        case "amounts":
+            items = side_lists.amounts(extraction, context.language)
+        case "tables":
+            items = side_lists.tables(export_tables(extraction), context.language)
     found = side_lists.matching(items, query.text)
     shown = found[query.window["offset"] :][:PAGE_SIZE]
     return context.page("side_list", items=shown, total=len(found), query=query)

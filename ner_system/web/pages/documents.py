@@ -1,6 +1,5 @@
 """Extract: open a text or a filing, read it, and download its entities."""
 
-from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
 from fastapi import Form, Query, Response, UploadFile
@@ -13,11 +12,11 @@ from ner_system.web.access import guarded
 from ner_system.web.archive.documents import archived_extraction, extraction_of, is_archived
 from ner_system.web.audit_wording import wording_for
 from ner_system.web.correcting import corrected
-from ner_system.web.downloads import write_entities
+from ner_system.web.downloads import entities_file, tables_file
 from ner_system.web.pages.common import ListQuery, document_page, side_list, span_panel
 from ner_system.web.pages.dictionary_forms import done
 from ner_system.web.queries import label_names
-from ner_system.web.request_context import Context, RequestContext, beside, download
+from ner_system.web.request_context import Context, RequestContext, beside
 from ner_system.writers.selection import select
 
 router = guarded("extract", prefix="/documents")
@@ -72,9 +71,12 @@ def download_entities(
     context: Context, key: str, format: Literal["xlsx", "csv", "json"] = "xlsx", labels: str = ""
 ) -> Response:
     extraction = select(_shown(context, key), set(label_names([labels], context)) or None, mask=False)
-    name = PurePosixPath(extraction.source or "entities").stem
-    wording = wording_for(context)
-    return download(f"{name}.{format}", lambda stream: write_entities(stream, extraction, format, wording))
+    return entities_file(extraction, format, wording_for(context))
+
+
+@router.get("/{key}/tables")
+def download_tables(context: Context, key: str) -> Response:
+    return tables_file(extraction_of(context, key), wording_for(context))
 
 
 @router.post("/{key}/close")
