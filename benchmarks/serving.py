@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -71,8 +71,10 @@ def server(record):
             command + ["--record"] * record, stderr=subprocess.PIPE, encoding="utf-8"
         ) as child:
             try:
-                line = child.stderr.readline()
-                url = next((word for word in line.split() if word.startswith("http")), None) or sys.exit(line)
+                words = (word for line in child.stderr for word in line.split())
+                url = next((word for word in words if word.startswith("http")), None) or sys.exit(
+                    "No server."
+                )
                 yield url, psutil.Process(child.pid)
             finally:
                 child.terminate()
@@ -80,7 +82,11 @@ def server(record):
 
 
 def megabytes(process):
-    return sum(each.memory_info().rss for each in [process, *process.children()]) / 2**20
+    total = 0
+    for each in [process, *process.children()]:
+        with suppress(psutil.NoSuchProcess):  # a worker that has just ended
+            total += each.memory_info().rss
+    return total / 2**20
 
 
 def main():

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import openpyxl
+from browsing import download, drop, leave_by, press, select
 from playwright.sync_api import expect
 
 from ner_system.evaluation.corpora import read_corpus
@@ -13,55 +14,33 @@ from ner_system.store.dictionaries import api as store
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "filings"
 
-SELECT = """words => {
-  const nodes = document.createTreeWalker(document.getElementById("text"), NodeFilter.SHOW_TEXT);
-  while (nodes.nextNode() && !nodes.currentNode.data.includes(words));
-  const node = nodes.currentNode, at = node.data.indexOf(words);
-  getSelection().setBaseAndExtent(node, at, node, at + words.length);
-  node.parentElement.click();
-}"""
-DROP = """([name, text]) => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([text], name));
-  document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
-}"""
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def leave_by(page, name):
-    with page.expect_navigation():
-        press(page, name)
-
 
 def paste(page, text):
-    page.get_by_label("Paste a text").fill(text)
+    page.goto("/documents")
+    page.locator("[name=text]").fill(text)
     leave_by(page, "Extract")
 
 
-def download(page, link):
-    with page.expect_download() as started:
-        page.get_by_role("link", name=link, exact=True).or_(
-            page.get_by_role("button", name=link, exact=True)
-        ).click()
-    return started.value.path()
+def open_file(page, name, text):
+    """Without storing it."""
+    with page.expect_navigation():
+        page.set_input_files(
+            "[data-submit]", {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        )
 
 
 def test_read_a_filing(new_page):
-    page = new_page()
-    with page.expect_navigation():
-        page.evaluate(DROP, ["notice.txt", (EXAMPLES / "notice.txt").read_text("utf-8")])
+    page = new_page("/documents")
+    open_file(page, "notice.txt", (EXAMPLES / "notice.txt").read_text("utf-8"))
     expect(page.locator("h1")).to_have_text("第三届董事会第九次会议决议公告")
     panel, amount = page.locator("#panel"), page.locator("#text mark", has_text="2,860.45万元")
     amount.click()
-    expect(panel).to_contain_text(re.compile("28604500 CNY.*money.figure-unit", re.DOTALL))
+    expect(panel).to_contain_text(re.compile("28,604,500 CNY.*money.figure-unit", re.DOTALL))
 
-    page.locator("#COMPANY button", has_text="苏州砚泊精密制造有限公司").click()
+    page.locator("#listing button", has_text="苏州砚泊精密制造有限公司").click()
     expect(panel).to_contain_text(re.compile("Candidates that lost.*苏州.*LOCATION", re.DOTALL))
     page.get_by_role("tab", name="People").click()
-    expect(page.locator("#PERSON button", has_text="欧阳建国")).to_contain_text("董事长")
+    expect(page.locator("#listing button", has_text="欧阳建国")).to_contain_text("董事长")
 
     expect(amount).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
     page.locator(".chip[data-label=PERCENT]").click()
@@ -74,10 +53,10 @@ def test_read_a_filing(new_page):
 
 
 def test_add_a_selection_then_veto_it_then_undo(new_page):
-    page = new_page()
-    with page.expect_navigation():  # offsets must survive CRLF and characters beyond 16 bits
-        page.evaluate(DROP, ["a.txt", "𠮷𠮷。\r\n\r\n大家讨论了年终聚餐的安排。\r\n"])
-    page.evaluate(SELECT, "年终聚餐")
+    page = new_page("/documents")
+    # Offsets must survive CRLF and characters beyond 16 bits.
+    open_file(page, "a.txt", "𠮷𠮷。\r\n\r\n大家讨论了年终聚餐的安排。\r\n")
+    select(page, "年终聚餐")
     panel, mark = page.locator("#panel"), page.locator("#text mark[data-label=WORK]")
     expect(panel.get_by_label("Word")).to_have_value("年终聚餐")
     panel.locator("[name=dictionary]").first.select_option("film")
@@ -97,7 +76,7 @@ def test_add_a_selection_then_veto_it_then_undo(new_page):
 def test_correct_a_sentence_and_export_it_for_training(new_page, tmp_path):
     page = new_page()
     paste(page, "大家称赞了小松鼠的表现。")
-    page.evaluate(SELECT, "小松鼠")
+    select(page, "小松鼠")
     page.get_by_text("Correct this sentence").click()
     page.locator("[name=label]").select_option("PERSON")
     leave_by(page, "Save correction")
@@ -111,9 +90,11 @@ def test_correct_a_sentence_and_export_it_for_training(new_page, tmp_path):
 
 
 def test_a_bad_upload_is_explained_in_place(new_page):
-    page = new_page(locale="zh-CN")
+    page = new_page("/documents", locale="zh-CN")
     for data, says in ((b"%PDF-1.7\nbroken\n%%EOF", "文件已损坏"), (b" " * (2 << 20), "1 MB 的上限")):
-        page.set_input_files("[type=file]", {"name": "a.pdf", "mimeType": "application/pdf", "buffer": data})
+        page.set_input_files(
+            "[data-submit]", {"name": "a.pdf", "mimeType": "application/pdf", "buffer": data}
+        )
         expect(page.get_by_role("alert")).to_contain_text(says)
 
 
@@ -147,7 +128,7 @@ def test_import_with_a_preview_then_export_and_revert(new_page, server):
     page = new_page()
     paste(page, "大家参观了紫色农庄。")
     page.goto("/dictionaries/import?dictionary=place")
-    page.evaluate(DROP, ["places.csv", "word,mode\n紫色农庄,always\n坏行,sometimes\n"])
+    drop(page, {"places.csv": "word,mode\n紫色农庄,always\n坏行,sometimes\n"})
     page.locator("[name=document]").select_option(index=1)
     leave_by(page, "Preview")
     expect(page.locator("#effects")).to_contain_text("LOCATION 紫色农庄")

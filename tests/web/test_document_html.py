@@ -2,17 +2,24 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from lxml import html
 
 import ner_system.web
+from ner_system import evidence
+from ner_system.audit import export
 from ner_system.document import Block, Document
+from ner_system.entities import LABELS
 from ner_system.errors import NersysError
+from ner_system.lexicon.entries import DICTIONARIES
 from ner_system.resolver import REASONS
 from ner_system.store.dictionaries import api as store
+from ner_system.store.dictionaries.records import KINDS
 from ner_system.web import document_html, side_lists
 from ner_system.web.language import Language, chinese
+from ner_system.writers.rows import ATTRIBUTES, COLUMNS
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "filings"
 
@@ -66,13 +73,26 @@ def test_the_lists_join_short_names_and_order_amounts(pipeline):
 
 
 def test_every_phrase_has_its_chinese_with_the_same_fields():
-    templates = (Path(ner_system.web.__file__).parent / "templates").iterdir()
-    source = "".join(path.read_text("utf-8") for path in templates)
-    used = {phrase for _, phrase in re.findall(r"""\b_\((["'])(.*?)\1[,)]""", source)} | set(REASONS.values())
+    folder = Path(ner_system.web.__file__).parent
+    source = "".join(path.read_text("utf-8") for kind in ("html", "py") for path in folder.rglob(f"*.{kind}"))
+    said = re.findall(r"""(?:\b_|language\.say)\(\s*(["'])(.*?)\1[,)]""", source)
     phrases = chinese()["phrases"]
-    assert used == set(phrases)
+    assert {phrase for _, phrase in said} | set(REASONS.values()) == set(phrases)
     for english, translated in phrases.items():
         assert sorted(re.findall(r"\{\w+\}", english)) == sorted(re.findall(r"\{\w+\}", translated))
+
+
+def test_every_label_term_column_and_rule_has_its_chinese(pipeline):
+    kinds = [kind for kind in vars(evidence).values() if hasattr(kind, "origin")]
+    terms = {*LABELS, *DICTIONARIES, *store.MODES, *KINDS, *ATTRIBUTES, *pipeline.versions}
+    terms |= {*get_args(evidence.Supports), *(kind.origin for kind in kinds), "up", "down"}
+    terms |= {*("at_most", "at_least", "above", "below"), *("CNY", "HKD", "USD", "TWD")}
+    tables = chinese()
+    assert terms - set(tables["terms"]) == set()
+    assert {*COLUMNS, *export.COLUMNS} - {*tables["columns"], *tables["terms"]} == set()
+    assert {rule.id for rule in pipeline.rules.rules} == set(tables["rules"])
+    wordy = {name: table for name, table in tables.items() if name not in ("phrases", "report")}
+    assert [key for table in wordy.values() for key, text in table.items() if text.isascii()] == []
 
 
 def test_the_librarys_sentences_come_out_in_chinese(server):
