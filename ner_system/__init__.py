@@ -8,6 +8,7 @@ from ner_system.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from ner_system.entities import Entity, Extraction
+    from ner_system.fact_frames import fact_frame
     from ner_system.loading import load
     from ner_system.pipeline import Pipeline
     from ner_system.writers.rows import to_frame
@@ -19,6 +20,7 @@ __all__ = [
     "NersysError",
     "Pipeline",
     "__version__",
+    "fact_frame",
     "load",
     "table_frames",
     "to_frame",
@@ -27,6 +29,7 @@ __all__ = [
 # Imported on first use, so that commands that need no model don't wait for its libraries.
 _HOMES = {"Entity": "entities", "Extraction": "entities", "Pipeline": "pipeline", "load": "loading"}
 _HOMES["to_frame"] = "writers.rows"
+_HOMES["fact_frame"] = "fact_frames"
 _HOMES["table_frames"] = "writers.table_export"
 
 

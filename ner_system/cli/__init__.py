@@ -17,6 +17,7 @@ _COLLECT_AFTER = 100_000  # new objects: imports and documents make many, and ha
 COMMANDS = {
     "extract": "extract",
     "explain": "explain",
+    "facts": "facts",
     "tables": "tables",
     "batch": "batch",
     "dict": "dictionaries",
