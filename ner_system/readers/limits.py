@@ -8,7 +8,7 @@ MAX_FILE_BYTES = 500 * MEGABYTE
 MAX_TEXT_BYTES = 200 * MEGABYTE  # text, markup, a line of JSON Lines, or the XML unpacked from a .docx
 MAX_PAGES = 10_000
 MAX_NESTING = 100_000_000  # of HTML: the depth at each closing tag, summed
-MAX_STYLE_TESTS = 20_000_000  # of HTML: elements times the rules that must be tried on every one
+MAX_STYLE_TESTS = 20_000_000  # of HTML: how often a selector's part is tried on an element
 
 
 def check_bytes(size: int, limit: int, key: str = "too_large.file") -> None:

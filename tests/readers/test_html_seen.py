@@ -129,7 +129,7 @@ def test_a_very_long_cell_leaves_the_table_whole(read):
 
 
 @pytest.mark.parametrize(
-    ("opening", "closing"), [("<font>", "</i>"), ("<div>", "</x>"), ("<b><div>", "</b>")]
+    ("opening", "closing"), [("<font>", "</i>"), ("<div>", "</x>"), ("<b><div>", "</b>"), ("<b>", "<BODY>")]
 )
 def test_stray_closing_tags_deep_in_a_page_are_refused(refusal, monkeypatch, opening, closing):
     monkeypatch.setattr(limits, "MAX_NESTING", 1_000_000)
@@ -140,9 +140,14 @@ def test_tags_that_are_never_closed_are_no_reason_to_refuse(read):
     assert read("<html><style>.a b{color:red}</style>" + "<font>行<br>" * 20_000).text.count("行") == 20_000
 
 
-def test_a_style_sheet_that_would_take_long_is_refused(refusal, monkeypatch):
+@pytest.mark.parametrize("sheet", ["[a]{color:red}" * 100, "i div div div div p{color:red}"])
+def test_a_style_sheet_that_would_take_long_is_refused(refusal, monkeypatch, sheet):
     monkeypatch.setattr(limits, "MAX_STYLE_TESTS", 1000)
-    assert refusal("<html><style>" + "[a]{color:red}" * 100 + "</style>" + "<p>甲" * 100)[0] == "too_large"
+    assert refusal(f"<html><style>{sheet}</style>" + "<div>" * 99 + "<p>甲")[0] == "too_large"
+
+
+def test_css_that_makes_no_sense_is_ignored(read):
+    assert read(f"<style>{'a[' * 5000}</style><p style='color:{'(' * 5000}'>正文").text == "正文"
 
 
 def web_archive(encoding="utf-8", end=b"--B--\r\n"):

@@ -1,5 +1,6 @@
 """Parses HTML into a tree, in linear time."""
 
+import re
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element, TreeBuilder
 
@@ -9,6 +10,7 @@ from ner_system.errors import InputError
 from ner_system.readers import limits
 
 _VOID = {"embed", "source", "track", "wbr", "keygen", "bgsound", "image"}  # lxml takes them for containers
+_SEARCHING_TAG = re.compile(rb"</|<body", re.IGNORECASE)
 _CHUNK = 1 << 13
 _SHALLOW = 100  # a closing tag costs nothing to speak of down to this depth
 
@@ -21,7 +23,7 @@ def parse(markup: str) -> Element:
     work = 0
     for start in range(0, len(data), _CHUNK):
         chunk = data[start : start + _CHUNK]
-        work += max(events.depth - _SHALLOW, 0) * chunk.count(b"</")
+        work += max(events.depth - _SHALLOW, 0) * len(_SEARCHING_TAG.findall(chunk))
         if work > limits.MAX_NESTING:
             raise InputError("too_large.nesting", limit=limits.MAX_NESTING)
         parser.feed(chunk)
