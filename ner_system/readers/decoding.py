@@ -67,7 +67,7 @@ def _signs_that_python_lacks(error: UnicodeError) -> tuple[str | bytes, int]:
         if error.encoding == "big5hkscs":
             with suppress(UnicodeDecodeError):
                 return error.object[at : at + 2].decode("cp950"), at + 2
-    return codecs.lookup_error("surrogatepass")(error)
+    return codecs.lookup_error("surrogatepass")(error)  # type: ignore[arg-type]
 
 
 codecs.register_error("nersys", _signs_that_python_lacks)

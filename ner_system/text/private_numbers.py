@@ -74,6 +74,11 @@ _PLAIN_FIGURE = re.compile(
     re.VERBOSE,
 )
 
+# Figures in a row or a column, not one number: a decimal point, two line breaks, or a round figure.
+_FIGURES = re.compile(r"\.|\n\s*[0-9]+\s*\n|(?<![0-9])[1-9][0-9]{1,2}000\s")
+
+_LONGEST_NUMBER = 24  # digits: more are a chart's labels run together, which repeat by chance
+_YEARS = re.compile("(?:20[0-3][0-9]){3}")
 _PIECE = 7  # digits: this much of a number gives it away
 _ROUND = "00000"
 
@@ -115,7 +120,9 @@ def _broken_numbers(folded: str, run: Span) -> Iterator[Span]:
             digits += last[0]
             if count > 3 and len(digits) > count:
                 break
-            if _MOBILE_OR_OLD_IDENTITY.fullmatch(digits) and "." not in folded[first.start() : last.end()]:
+            if _MOBILE_OR_OLD_IDENTITY.fullmatch(digits) and not _FIGURES.search(
+                folded, first.start(), last.end()
+            ):
                 yield first.start(), last.end()
 
 
@@ -147,6 +154,7 @@ class KnownNumbers:
 
     def __init__(self, written: Iterable[str]) -> None:
         numbers = {"".join(_GROUP.findall(each)) for each in written}
+        numbers = {each for each in numbers if len(each) <= _LONGEST_NUMBER and not _YEARS.search(each)}
         pieces = {each[at : at + _PIECE] for each in numbers for at in range(len(each) - _PIECE + 1)}
         self._pieces = {piece for piece in pieces if _ROUND not in piece}
 

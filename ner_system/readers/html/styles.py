@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element
 
 import tinycss2
 
-
 Declarations = dict[str, str]
 
 _HIDING = {
