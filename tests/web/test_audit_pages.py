@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 import ner_system.audit
 from ner_system.audit import export, runs
 from ner_system.audit.purge import find_copies, purge
+from ner_system.audit.recorder import user_name
 from ner_system.store.database import open_database
 from ner_system.web import accounts
 from ner_system.web.language import chinese
@@ -80,10 +81,9 @@ def download(page, button):
 
 
 def english_in(text):
-    """Lower-case words, but for hashes, file types, accounts and the product's name."""
-    return set(re.findall(r"(?<![a-z0-9])[a-z]{3,}(?![a-z0-9])", text)) - {
-        *("nersys", "txt", "pdf", "csv", "xlsx", "jsonl", "parquet", "wang", "zhao")
-    }
+    """Words, but for acronyms, hashes, file types, users and the product's name."""
+    words = set(map(str.lower, re.findall(r"(?<![a-z0-9])[A-Za-z][a-z]{2,}(?![a-z0-9])", text)))
+    return words - {"nersys", "www", "txt", "pdf", "csv", "xlsx", "jsonl", "parquet", "wang", "zhao", user_name()}
 
 
 def test_amounts_dates_and_parts_of_names(visit):
