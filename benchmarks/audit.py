@@ -6,6 +6,7 @@ URL is an empty database; the default is a temporary SQLite file. Memory is read
 """
 
 import argparse
+import gc
 import os
 import random
 import re
@@ -35,7 +36,7 @@ FILTERS = {
     "document": HitFilter(document="4321.txt"),
     "issuer": HitFilter(issuer="第123号"),
     "filing date": HitFilter(since=date(2024, 3, 1), until=date(2024, 3, 7)),
-    "full name": HitFilter(name="第4321号公司"),
+    "name": HitFilter(name="第4321号公司"),
     "amount range": HitFilter(min_amount=Decimal(5_000_000), max_amount=Decimal(5_100_000)),
     "warning": HitFilter(warning="check_digit"),
     "outcome": HitFilter(outcome="lost"),
@@ -54,7 +55,7 @@ def extraction(number):
     for index in range(HITS_A_DOCUMENT):
         figure = random.randrange(10 ** random.randint(2, 9))
         if index % 2:
-            word, label, attributes = f"{figure}元", "MONEY", {"amount": str(figure)}
+            word, label, attributes = f"{figure}元", "MONEY", {"amount": str(figure), "currency": "CNY"}
             evidence = {"origin": "rule", "rule": f"money.{random.randrange(50)}", "version": "1"}
         else:
             word, label = f"第{figure % 20_000}号公司", "COMPANY" if index % 20 else "PERSON"
@@ -73,20 +74,29 @@ def extraction(number):
 
 def fill(database):
     rules = to_json({"sources": {}, "rules": []})
-    pins = {"versions": VERSIONS, "settings": {}, "dictionaries": "", "rules": digest(rules), "model": {}}
+    used = {"versions": VERSIONS, "settings": {}, "dictionaries": "", "rules": digest(rules), "model": {}}
+    packing = inserting = 0
+    gc.set_threshold(100_000)  # as in a batch's workers
     for first in range(0, RUNS * DOCUMENTS_A_RUN, DOCUMENTS_A_RUN):
-        with Recorder.begin(database, Provenance(pins, {digest(rules): rules}), "benchmark") as recorder:
+        with Recorder.begin(database, Provenance(used, {digest(rules): rules}), "benchmark") as recorder:
             numbers = range(first, first + DOCUMENTS_A_RUN)
-            recorder.write([(str(number).encode(), pack(extraction(number))) for number in numbers])
+            made = [extraction(number) for number in numbers]
+            start = time.process_time()
+            group = [(each.source.encode(), pack(each)) for each in made]
+            packed = time.process_time()
+            recorder.write(group)
+            packing, inserting = packing + packed - start, inserting + time.process_time() - packed
+    print(f"recording: {packing:.1f} s to pack, {inserting:.1f} s to insert")
     if database.engine.dialect.name == "postgresql":
         with database.write() as connection:
             connection.exec_driver_sql("ANALYZE")  # as autovacuum would within a minute
 
 
 def index_used(database, wanted):
-    query = matching_query(wanted).compile(database.engine, compile_kwargs={"literal_binds": True})
     explain = "EXPLAIN QUERY PLAN" if database.engine.dialect.name == "sqlite" else "EXPLAIN"
     with database.read() as connection:
+        query = matching_query(connection, wanted)
+        query = query.compile(database.engine, compile_kwargs={"literal_binds": True})
         plan = "\n".join(row[-1] for row in connection.exec_driver_sql(f"{explain} {query}"))
     found = re.search(r"audit_hits_\w+|(?<=audit_hits USING )PRIMARY KEY", plan)
     return found[0] if found else "NO INDEX"
@@ -121,7 +131,7 @@ def main():
             print(f"{count_hits(database, HitFilter()):,} hits")
             time_queries(database)
         time_command("verify")
-        for format in options.formats.split(","):
+        for format in filter(None, options.formats.split(",")):
             for part in (["--run", "1"], []):
                 time_command("hits", *part, "--format", format, "-o", os.devnull)
 

@@ -1,8 +1,9 @@
-"""How values are stored, so that SQLite and PostgreSQL hold and compare them alike."""
+"""Encodes stored values so that SQLite and PostgreSQL hold and compare them alike."""
 
 import hashlib
 import json
 import re
+import threading
 import unicodedata
 from functools import lru_cache
 from typing import Any
@@ -15,6 +16,7 @@ from ner_system.errors import StoreError
 _KEY_LENGTH = 200  # PostgreSQL cannot index much more than 2,700 bytes
 _DECIMAL = re.compile(r"(-?)0*([0-9]*)(?:\.([0-9]*?)0*)?")
 _COMPLEMENT = str.maketrans("0123456789", "9876543210")
+_thread = threading.local()
 
 
 def to_json(value: Any) -> bytes:
@@ -33,7 +35,10 @@ def from_json(data: bytes) -> Any:
 
 
 def compress(data: bytes) -> bytes:
-    return zstandard.compress(data, 1)
+    # Making a compressor takes half as long as compressing a notice, and threads cannot share one.
+    if not hasattr(_thread, "compressor"):
+        _thread.compressor = zstandard.ZstdCompressor(1)
+    return bytes(_thread.compressor.compress(data))
 
 
 def decompress(data: bytes) -> bytes:
@@ -58,13 +63,15 @@ def storable(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """What a name is searched by: no spaces, one width, one letter case."""
+    """The key that a name is searched by: no spaces, one width, one letter case."""
     key = storable("".join(unicodedata.normalize("NFKC", name).casefold().split()))
     return key if len(key) <= _KEY_LENGTH else key[:_KEY_LENGTH] + digest(key.encode())[:16]
 
 
 def amount_key(amount: str) -> str | None:
     """A string that sorts as the decimal does. SQLite has no exact decimal type."""
+    if amount.isascii() and amount.isdigit() and amount[0] != "0" and len(amount) < _KEY_LENGTH - 3:
+        return f"1{len(amount):03}{amount}"  # the usual case, without a pattern
     parts = _DECIMAL.fullmatch(amount)
     if parts is None:
         return None

@@ -13,7 +13,7 @@ from ner_system.audit.filters import HitFilter
 from ner_system.audit.runs import opening_of
 from ner_system.audit.tables import hits
 from ner_system.entities import LABELS
-from ner_system.errors import InputError
+from ner_system.errors import InputError, StoreError
 from ner_system.store.database import Database
 from ner_system.text.numerals import parse_number
 from ner_system.text.units import CENTS, CURRENCIES, CURRENCY
@@ -46,7 +46,10 @@ def read_filter(
     """Bounds on money are in yuan, unless they or `currency` name another."""
     if fields.get("run") is not None:
         with database.read() as connection:
-            opening_of(connection, fields["run"])
+            try:
+                opening_of(connection, fields["run"])
+            except StoreError as error:
+                raise FilterError.of(error.message, error.code).about("run") from error
     chosen = _labels(database, labels, known_labels)
     (least, first), (most, second) = _bound(min_amount, "min_amount"), _bound(max_amount, "max_amount")
     if least is not None and most is not None and least > most:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from ner_system.audit import archive, tables
 from ner_system.audit.encoding import digest, storable, to_json
@@ -30,6 +30,14 @@ if TYPE_CHECKING:
 _records = tables.records.c
 _KEY_LENGTH = 32
 _IDENTITY = ("source", "document_id", "sha256", "content")
+# Built once: a server runs them for every document, and building costs more than running.
+_UNDER_KEYS = select(_records.key, _records.number, *(_records[name] for name in _IDENTITY)).where(
+    _records.run == bindparam("run"), _records.key.in_(bindparam("keys", expanding=True))
+)
+_PURGES = select(_records.sha256, _records.number, _records.kind, _records.at).where(
+    _records.key.is_(None), _records.kind.in_(["purge", "readmission"])
+)
+_PURGES_OF = _PURGES.where(_records.sha256.in_(bindparam("of", expanding=True)))
 
 
 class Miss(NamedTuple):
@@ -199,8 +207,7 @@ class Recorder:
         )
 
     def _latest(self, connection: Connection, keys: list[str]) -> dict[str, tuple[int, dict[str, Any]]]:
-        query = select(_records.key, _records.number, *(_records[name] for name in _IDENTITY))
-        rows = connection.execute(query.where(_records.run == self.run, _records.key.in_(keys)))
+        rows = connection.execute(_UNDER_KEYS, {"run": self.run, "keys": keys})
         return {
             key: (number, dict(zip(_IDENTITY, values, strict=True)))
             for key, number, *values in sorted(rows, key=lambda row: row.number)
@@ -229,9 +236,7 @@ def stored_key(key: bytes) -> str:
 
 def last_purges(connection: Connection, hashes: list[str] | None) -> dict[str, Any]:
     """By SHA-256: the last record that purged or readmitted each of these documents, or any document."""
-    query = select(_records.sha256, _records.number, _records.kind, _records.at)
-    query = query.where(_records.key.is_(None), _records.kind.in_(["purge", "readmission"]))
-    rows = connection.execute(query if hashes is None else query.where(_records.sha256.in_(hashes)))
+    rows = connection.execute(_PURGES) if hashes is None else connection.execute(_PURGES_OF, {"of": hashes})
     return {row.sha256: row for row in sorted(rows, key=lambda row: row.number)}
 
 

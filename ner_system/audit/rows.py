@@ -1,7 +1,8 @@
 """An extraction as the trail stores it. Batch workers pack, so that the one writer only inserts."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections import defaultdict
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ _ENTITY = (
 )
 _entity_row, _rejected_row = attrgetter(*_ENTITY), attrgetter(*_ENTITY, "reason", "winner")
 _NAMES = frozenset(NAME_LABELS)
+_NO_AMOUNT = (None, None, None)
+_storable_id = lru_cache(maxsize=1024)(storable)  # of a rule or a currency
 CURRENCY = 11  # its place in a row of hits
 
 
@@ -113,44 +116,39 @@ def group_hits(extraction: Extraction) -> list[tuple[Any, ...]]:
     """One row for the hits that no filter tells apart, with their positions in entities + rejected."""
     general, touched = warnings_by_entity(extraction)
     plain, special = code_list(general), {at: code_list(codes) for at, codes in touched.items()}
-    groups: dict[tuple[Any, ...], list[int]] = {}
-    outcomes: list[Sequence[Entity]] = [extraction.entities, extraction.rejected]
-    for lost, hits in enumerate(outcomes):
-        for position, hit in enumerate(hits, lost * len(extraction.entities)):
-            label = hit.label
-            name = (hit.value or hit.text) if label in _NAMES else None
-            get = hit.attributes.get
-            amount = get("amount")
-            ends = (amount, get("amount_max"), get("currency")) if amount else None
-            traits = (label, lost, name, ends, special.get(position, plain))
-            first = None
-            for item in hit.evidence:
-                if "rule" in item and "supports" not in item:
-                    if first is None:
-                        first = item["rule"]
-                    elif item["rule"] != first:
-                        agreeing = groups.setdefault((item["rule"], 1, traits), [])
-                        if position not in agreeing[-1:]:
-                            agreeing.append(position)
-            groups.setdefault((first, 0, traits), []).append(position)
+    groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    winners = len(extraction.entities)
+    for position, hit in enumerate((*extraction.entities, *extraction.rejected)):
+        label, attributes, lost = hit.label, hit.attributes, 0 if position < winners else 1
+        name = (hit.value or hit.text) if label in _NAMES else None
+        ends = None
+        if attributes and (amount := attributes.get("amount")):
+            ends = (amount, attributes.get("amount_max"), attributes.get("currency"))
+        warnings = special.get(position, plain) if special else plain
+        first = None
+        for item in hit.evidence:
+            if "rule" in item and "supports" not in item:
+                if first is None:
+                    first = item["rule"]
+                elif item["rule"] != first:
+                    agreeing = groups[item["rule"], 1, label, lost, name, ends, warnings]
+                    if position not in agreeing[-1:]:
+                        agreeing.append(position)
+        groups[first, 0, label, lost, name, ends, warnings].append(position)
     rows = []
-    for (rule, is_agreeing, (label, lost, name, ends, warnings)), positions in groups.items():
-        low, high, currency = _amount_keys(*ends) if ends else (None, None, None)
-        listed = str(positions[0]) if len(positions) == 1 else ",".join(map(str, positions))
-        rows.append(
-            (
-                *(len(rows), label, rule and storable(rule), is_agreeing, lost, name and name_key(name)),
-                *(low, warnings, len(positions), listed, high, currency),
-            )
-        )
+    for number, ((rule, agrees, label, lost, name, ends, warnings), positions) in enumerate(groups.items()):
+        low, high, currency = _amount_keys(*ends) if ends else _NO_AMOUNT
+        rule, name, count = rule and _storable_id(rule), name and name_key(name), len(positions)
+        listed = str(positions[0]) if count == 1 else ",".join(map(str, positions))
+        rows.append((number, label, rule, agrees, lost, name, low, warnings, count, listed, high, currency))
     return rows
 
 
 def _amount_keys(amount: Any, amount_max: Any, currency: Any) -> tuple[str | None, str | None, str | None]:
     low = amount_key(str(amount))
     if low is None:  # masked
-        return None, None, None
+        return _NO_AMOUNT
     high = amount_key(str(amount_max)) if amount_max else None
     if high and high < low:  # a loss of 0.8—1.5亿元
         low, high = high, low
-    return low, high, storable(currency) if currency else ""
+    return low, high, _storable_id(currency) if currency else ""

@@ -52,6 +52,8 @@ def to_filter(database: Database, options: dict[str, Any]) -> HitFilter:
     try:
         return read_filter(database, **options)
     except FilterError as error:
+        if error.code == "not_found":  # the call is well formed
+            raise
         raise click.BadParameter(str(error), param_hint=f"--{error.field.replace('_', '-')}") from error
 
 

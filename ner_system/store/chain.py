@@ -1,6 +1,7 @@
 """The hash chain of the audit trail. One writer at a time holds it, for the length of a transaction."""
 
 import json
+import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -36,7 +37,11 @@ records = Table(
     Column("previous", Text),
     Column("hash", Text),  # of all the columns above
 )
+# Without an adapter, sqlite3 searches each None for one, which is a quarter of the time to insert a hit.
+sqlite3.register_adapter(type(None), {None: None}.get)
+
 _HASHED = tuple(records.c.keys()[:-1])
+_HEAD = select(records.c.number, records.c.hash).order_by(records.c.number.desc()).limit(1)
 
 
 class Chain:
@@ -73,9 +78,7 @@ def extending(connection: Connection) -> Iterator[Chain]:
 
 def head(connection: Connection) -> tuple[int, str]:
     """The last record's number and hash."""
-    columns = records.c
-    last = connection.execute(select(columns.number, columns.hash).order_by(columns.number.desc()).limit(1))
-    number, hash = last.first() or (0, GENESIS)
+    number, hash = connection.execute(_HEAD).first() or (0, GENESIS)
     return number, hash
 
 
