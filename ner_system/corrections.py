@@ -108,7 +108,7 @@ def list_corrections(database: Database, offset: int = 0, limit: int | None = No
 
 
 def corpus_lines(database: Database) -> Iterator[str]:
-    """What `nersys train` reads: one sentence a line, with its wrapped lines joined."""
+    """Writes the corpus that `nersys train` reads: one sentence a line, with its wrapped lines joined."""
     for correction in sorted(list_corrections(database).items, key=lambda each: each[:2]):
         yield json_lines.to_line(_unwrapped(correction.record)._replace(document=correction.document))
 

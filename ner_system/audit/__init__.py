@@ -1,5 +1,5 @@
 """The audit trail: a hash chain of runs and documents, and the questions that it answers.
 
-Writing: `recorder`, `purge`. Reading: `runs`, `hits`, `documents`, `diff`, `suggestions`.
-Files: `export`, `report`. Checking: `verify`, `replay`.
+Writing: `recorder`, `purge`. Reading: `current`, `runs`, `documents`, `receipts`, `diff`, `suggestions`.
+Hits: `filter_input`, `filters`, `hits`, `omissions`. Files: `export`, `report`. Checking: `verify`, `replay`.
 """

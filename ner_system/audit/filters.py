@@ -52,7 +52,7 @@ class HitFilter:
 def conditions(connection: Connection, wanted: HitFilter, *, by_rule: bool = False) -> list[Test]:
     """On `audit_hits`. Each hit is selected once or, with `by_rule`, once for each of its rules."""
     columns = hits.c
-    tests = _amount_tests(wanted) if wanted.is_about_amounts else [columns.added.is_(None)]
+    tests: list[Test] = _amount_tests(wanted) if wanted.is_about_amounts else [columns.added.is_(None)]
     if wanted.rule:
         tests.append(columns.rule == (None if wanted.rule == NO_RULE else storable(wanted.rule)))
     elif not by_rule:

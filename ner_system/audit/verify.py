@@ -91,7 +91,7 @@ def verify(
 
 
 def check_document(database: Database, number: int) -> Problem | None:
-    """What `verify` would say of one document, without reading the rest of the chain."""
+    """Checks one document as `verify` does, without reading the rest of the chain."""
     columns = tables.records.c
     with database.read() as connection:
         near = select(tables.records).where(columns.number.between(number, number + 1))

@@ -1,4 +1,4 @@
-"""`nersys audit`: questions to the trail, and checks on it."""
+"""`nersys audit`: queries and verifies the audit trail."""
 
 from pathlib import Path
 from typing import Any

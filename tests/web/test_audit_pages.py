@@ -83,7 +83,19 @@ def download(page, button):
 def english_in(text):
     """Words, but for acronyms, hashes, file types, users and the product's name."""
     words = set(map(str.lower, re.findall(r"(?<![a-z0-9])[A-Za-z][a-z]{2,}(?![a-z0-9])", text)))
-    return words - {"nersys", "www", "txt", "pdf", "csv", "xlsx", "jsonl", "parquet", "wang", "zhao", user_name()}
+    return words - {
+        "nersys",
+        "www",
+        "txt",
+        "pdf",
+        "csv",
+        "xlsx",
+        "jsonl",
+        "parquet",
+        "wang",
+        "zhao",
+        user_name(),
+    }
 
 
 def test_amounts_dates_and_parts_of_names(visit):
