@@ -40,7 +40,7 @@ def lay_out(grid: Grid, text: str, before: Table | None) -> Table:
                 table.titles.append(row[0])
         elif in_header and _goes_on(header, row, bool(figures_below)):
             header.askew |= _is_shifted(row, grid)
-            header.rows.append(row)
+            header.add(row)
         elif _is_header(row, figures_below, _may_open(row, section, not started and not before), textual):
             header = table.last_header = Header([*_kept_rows(header, row), row])
             table.header = table.header if started else header

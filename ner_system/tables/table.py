@@ -93,6 +93,10 @@ class Header:
             )
         return self._paths[column]
 
+    def add(self, row: list[Cell]) -> None:
+        self.rows.append(row)
+        self._paths.clear()
+
     def wording(self) -> list[str]:
         return [re.sub("[-0-9]", "", cell.text) for row in self.rows for cell in row]
 

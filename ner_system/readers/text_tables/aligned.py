@@ -125,6 +125,10 @@ def _join(rows: list[Row], others: list[Line], lines: list[Line], tails: dict[Pi
     rows = join_labels(rows, centred=True)
     owners = {line.number: row for row in rows for line in row.lines}
     middles = {row: next((line.number for line in row.lines if line.kind is Kind.FIGURES), 0) for row in rows}
+    first = min(filter(None, middles.values()), default=0)
+    # Cells are centred on their row, unless none of them starts above the first row's figures.
+    from_top = bool(others) and others[0].number > first and others[0].number - first == 1
+    from_top = from_top and not any(row.above for row in rows) and len(others) >= len(rows) / 2
     for line in others:
         near = []
         for step in (-1,) if any(piece in tails for piece in line.pieces) else (-1, 1):
@@ -135,9 +139,11 @@ def _join(rows: list[Row], others: list[Line], lines: list[Line], tails: dict[Pi
                 middle = middles[row] or found
                 # A cell is centred on its row: it has as many lines below the figures as above.
                 room = middle - row.lines[0].number - (line.number - middle) if step < 0 else 0
-                near.append((gaps, room < 0, abs(middle - line.number), step, row))
+                near.append(
+                    (gaps, room < 0 and not from_top, step * from_top, abs(middle - line.number), step, row)
+                )
         if near:
-            row = min(near, key=lambda each: each[:4])[-1]
+            row = min(near, key=lambda each: each[:5])[-1]
             row.lines = sorted([*row.lines, line], key=lambda each: each.number)
     return rows
 

@@ -22,7 +22,7 @@ def header_length(lead: list[Line], row: Line) -> int:
             break
         first = line.pieces[0]
         is_left = first.right < figures[0].left and first.left < _LABEL_INDENT
-        has_label = is_left and not wording.CORNER.fullmatch(first.text)
+        has_label = (is_left or _is_item(first, figures[0])) and not wording.CORNER.fullmatch(first.text)
         stands_over = any(_is_over(piece, figures) for piece in line.pieces[has_label:])
         has_gap = line.number - lead[at - 1].number > 1
         # The last line of a header may hold only the end of one over words: 解除限售 and 日期.
@@ -40,6 +40,10 @@ def header_length(lead: list[Line], row: Line) -> int:
     return count
 
 
+def _is_item(piece: Piece, figure: Piece) -> bool:
+    return piece.right < figure.left and bool(wording.ITEM_START.match(piece.text))
+
+
 def _is_over(piece: Piece, figures: list[Piece]) -> bool:
     return piece.shape not in (Shape.PERCENT, Shape.BLANK) and any(
         piece.left < each.right + 2 and each.left - len(piece.text) - 2 < piece.right for each in figures
@@ -55,6 +59,9 @@ def place_header(lines: list[Line], columns: list[Column]) -> list[list[TextCell
     rows: list[list[TextCell]] = []
     for _, pieces in reversed(groups):
         spans = _spans(pieces, columns, leaves) if pieces else []
+        sizes = {end - first for piece, (first, end) in zip(pieces, spans, strict=True) if _is_date(piece)}
+        if len(sizes - {0, 1}) > 1:
+            return _loose(lines, leaves[0], len(columns))  # years that are compared have like columns
         for piece, (first, end) in zip(pieces, spans, strict=True):
             if first == end:  # nothing stands below it, so it is a column's own header
                 free = [at for at in range(len(columns)) if at or not leaves[0]]
@@ -73,6 +80,10 @@ def place_header(lines: list[Line], columns: list[Column]) -> list[list[TextCell
     ):
         return _loose(lines, leaves[0], len(columns))
     return _with_leaves(rows, leaves)
+
+
+def _is_date(piece: Piece) -> bool:
+    return bool(wording.PERIOD.fullmatch(piece.text))
 
 
 def _text(words: list[Piece]) -> str:
@@ -108,6 +119,9 @@ def _groups(line: Line, below: list[Line], columns: list[Column]) -> list[Piece]
         return []
     texts = [piece.text for piece in lower if len(piece.text) > 1]
     repeats = len(set(texts)) < len(texts)
+    periods = [piece for piece in line.pieces if wording.PERIOD.fullmatch(piece.text)]
+    if repeats and len(line.pieces) == len(periods) > 1 and len(columns) > 2 * len(periods):
+        return periods
     found = []
     for piece in line.pieces:
         is_period = wording.PERIOD.fullmatch(piece.text)

@@ -116,6 +116,8 @@ def _cost(piece: Piece, column: Column) -> float:
 
 
 def _cost_of_new(piece: Piece) -> float:
+    if piece.shape is Shape.BLANK:
+        return _DRIFT + 3  # a dash is narrow, so it overlaps its column less often
     return _TEXT_DRIFT + 0.5 if piece.shape in (Shape.TEXT, Shape.NOTE) else _DRIFT
 
 

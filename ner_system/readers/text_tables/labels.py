@@ -69,6 +69,8 @@ def _takes_above(row: Row, upper: Row, full: float, needs_two: bool) -> bool:
         return row.has_figures and (_adjoin(upper, row) or wording.looks_cut(upper.label))
     if wording.must_go_on(upper.label, row.label):
         return True
+    if wording.PERIOD.fullmatch(upper.label):
+        return False
     if not _adjoin(upper, row) or wording.ITEM_START.match(row.label) or upper.label.endswith(":"):
         return False
     return upper.width >= full and (wording.looks_cut(upper.label) or (needs_two and row.above == 1))
@@ -82,9 +84,11 @@ def _takes_below(row: Row, following: list[Row], bare: bool, centred: bool, alon
         return True
     if not _adjoin(row, lower) or wording.ITEM_START.match(lower.label) or row.below >= row.above:
         return False
+    if lower.label.endswith(":"):
+        return False
+    if not bare:  # the middle line of three is as full as the first
+        return wording.looks_cut(row.label) and len(row.label) >= (row.above + 1) * (row.width - 1) - 4
     if wording.looks_cut(row.label):
         return True
     needed = following[-1].has_figures and not following[-1].label and _adjoin(lower, following[-1])
-    return (
-        bare and not needed and (centred or (row.above == 1 and not alone)) and not lower.label.endswith(":")
-    )
+    return not needed and (centred or (row.above == 1 and not alone))

@@ -66,6 +66,8 @@ _NUMERAL = re.compile(r"[-(]?[\d,.]+[%)]{0,2}")
 WHOLE_NUMBER = re.compile(r"\(?-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?\)?%?\)?")
 # Not a header or a unit line, which many pages may also open with.
 _RUNNING = re.compile(r"(?!单位|项目)(?:\S+(?: \d{4} 年\S*)?|\d{4} 年度|\(.*\))")
+_BRACKETED_WORDS = re.compile(r"\((?![一二三四五六七八九十]{1,3}\))[\u4e00-\u9fff%]")
+_SCALE = re.compile("[万亿]|[美港欧日]元")
 _LATIN = re.compile(r"[A-Za-z][A-Za-z.,&]*")
 
 
@@ -218,7 +220,13 @@ class Lines:
             and before[-1] > "\u4e00"
         ):
             return word not in "男女是否"  # justified, as 地 方 财 政
+        if word[0] == "(" and before[0] != "(" and before[-1] > "\u4e00" and _BRACKETED_WORDS.match(word):
+            return True  # 金额 (万元), 砚泊地产 (香港) 有限公司
+        if before[-1] == ")" and word.endswith("公司") and word.startswith(("有限", "股份")):
+            return True
         if before[-1].isdigit():
+            if len(pieces) > 1 and _SCALE.match(word):
+                return True
             is_small = (
                 before[-4:].isdigit()
                 if _YEAR.fullmatch(before)
@@ -231,6 +239,8 @@ class Lines:
             if before[-1] in "年月" and (date := _DATE_GOES_ON.match(self.text, start, end)):
                 return date[0][-1] != before[-1]
             if len(word) <= 2 and re.search(r"\d月\Z", before):  # 03 月 03, with 日 on the next line
+                return True
+            if len(word) == 1 and before.endswith("注") and len(before) > 2:  # a footnote's mark
                 return True
             counts = word.isdigit() and _AFTER_SMALL.match(self.text, start + len(word) + 1, end)
             is_prefix = _BEFORE_NUMBER.search(before) and (counts or len(before) <= 3 or "%" in word[:-1])

@@ -172,6 +172,8 @@ def _is_title(line: Line) -> bool:
     """As 3、合并利润表, or 明细如下:."""
     if len(line.text) < 4 and line.pieces[0].gap > 8:  # the 减: of 减:库存股
         return False
+    if len(line.pieces) == 2 and line.pieces[0].shape is Shape.SMALL:  # a note's heading: 52 分部报告
+        return True
     if wording.ITEM_START.match(line.text) and not wording.PERIOD.match(line.text):
         return len(line.pieces) == 1 and not line.text.endswith("计")
     return line.text.endswith((":", "表", "(续)")) or (
