@@ -16,7 +16,7 @@ _CUT_OFF = re.compile(r"[0-9](?:,[0-9]{0,2}|\.)\Z|\A[,.][0-9]")
 _OWN_UNIT = re.compile("[%点元仙股户吨人份]")
 _SMALL = re.compile(r"[-+(]?(?:[0-9]{1,2}|100)(?:\.[0-9]+)?\)?")
 _MENTIONS_RATIO = re.compile("比[例重]|占比|率|%")
-_RUN_TOGETHER = re.compile(r"[0-9],[0-9]{3}\S* [-(]?[0-9]")
+_FIGURES = re.compile("[0-9][,.][0-9]|^[0-9]+$")
 
 
 class Doubt(Enum):
@@ -39,9 +39,11 @@ def read_bare_figures(table: Table, chooser: Chooser, text: str) -> Iterator[Bar
     cut = _cut_places(table)
     for each in table.body:
         cell = each.cell
-        if cell.content is not Content.FIGURE:
-            if cell.column_end > cell.column + 1 and cell.column and _RUN_TOGETHER.search(cell.text):
+        if cell.slack and cell.column_end > cell.column + 1:  # a row with more figures than there are columns
+            if _FIGURES.search(cell.text):
                 yield BareFigure(each, None, Doubt.COLUMN)
+        elif cell.content is not Content.FIGURE:
+            continue
         elif cell.percent_sign:
             yield BareFigure(each, Choice(Unit("PERCENT", "%"), "row", cell.percent_sign))
         elif not _OWN_UNIT.search(cell.text) and not (cell.text.isdigit() and is_too_long(cell.text)):
@@ -82,6 +84,8 @@ def _suits_column(choice: Choice, figure: BodyCell, counts: list[int], has_large
     if any(cell.content is Content.FIGURE for cell in figure.columns[-1:]):
         return True  # the ratio is this header's own: -5 under 汇率变动(%)
     headers = "".join(cell.text for path in paths for cell in path)
+    if has_large and not figure.labels and figure.cell.text.isdigit():  # a row's number
+        return False
     if not headers:
         return not has_large or not figure.cell.text.strip("0.")
     return not _MENTIONS_RATIO.search(headers) or headers.endswith(("额", "影响"))

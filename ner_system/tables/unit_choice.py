@@ -18,7 +18,7 @@ _FITTING = {
 }
 _HEADS = ("人", "名", "户", "家", "个", "次", "笔", "人次")
 _OVER_ANY_RATIO = re.compile("[0-9]{3},|,[0-9]{3},")
-_NUMBERING = re.compile("(?:附注|注释|序号|行次).{0,3}")
+_NUMBERING = re.compile("(?:附注|注释|序号|行次).{0,3}|.{0,8}(?:时间|日期|[账年]龄|[年期]限)")
 _PLAIN = (Sort.OPEN, Sort.MONEY)
 _CONVERTED = re.compile("折|人民币|等值|本位?币")
 
@@ -150,7 +150,7 @@ class Chooser:
         return first._replace(certain=all(each and each.certain for each in choices))
 
     def _rules_out(self, path: tuple[Cell, ...], figure: str) -> bool:
-        """1,200.00 is no note's number, nor a ratio that lacks its % sign; and 350,000 is no ratio at all."""
+        """1,200.00 is no note or date, nor a ratio without its % sign; and 350,000 is no ratio at all."""
         if "," not in figure or not path:
             return False
         side = self._side(path)

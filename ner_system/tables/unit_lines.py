@@ -63,7 +63,7 @@ class UnitLines:
         self._text = text
         self._standing: UnitLine | None = None
         self._page: int | None = None
-        self._page_top: tuple[int, str] = (0, "")  # the last unit line at the top of a page
+        self._page_tops: dict[str, tuple[int, int]] = {}  # a line's last page, and how many in a row
 
     def own(self, grid: Grid) -> UnitLine | None:
         """The line just above the table."""
@@ -87,15 +87,15 @@ class UnitLines:
     def _read_page_tops(self, grid: Grid) -> None:
         """A line that opens one page after another, as (金额单位: 人民币元), is a standing one."""
         for page, paragraphs in groupby(grid.above, lambda paragraph: paragraph.page):
-            for span, _ in list(paragraphs)[:_PAGE_TOP] if page and page != self._page else ():
+            for span, _ in list(paragraphs)[:_PAGE_TOP] if page != self._page else ():
                 words = self._text[slice(*span)]
                 if page and words[0] + words[-1] == "()" and (line := read_unit_line(self._text, span)):
-                    if span != grid.above[-1].span and self._page_top in (
-                        (page - 1, words),
-                        (page - 2, words),
-                    ):
+                    last_page, pages = self._page_tops.get(words, (0, 0))
+                    pages = pages + 1 if page - last_page <= 2 else 1
+                    self._page_tops[words] = page, pages
+                    # Right above a table it may be that table's own, so there it takes one page more.
+                    if pages > 1 + (span == grid.above[-1].span):
                         self._standing = line._replace(page=page)
-                    self._page_top = page, words
         self._page = grid.rows[-1][-1].page
 
     def standing(self, grid: Grid) -> UnitLine | None:

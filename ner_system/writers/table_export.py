@@ -141,7 +141,11 @@ def _moved_columns(table: Table, first: Table) -> dict[int, int]:
 
 def _number(place: BodyCell, folded: Folded) -> Decimal | None:
     cell = place.cell
-    if cell.content is not Content.FIGURE or _is_code(place):
+    if (
+        cell.content is not Content.FIGURE
+        or _is_code(place)
+        or (cell.slack and len(cell.items) > 1 and cell.column_end > cell.column + 1)
+    ):
         return None
     text = " ".join(folded.text[slice(*item)] for item in cell.items) if len(cell.items) > 1 else cell.text
     if len(cell.items) > 1 and text.startswith("- "):  # a minus, or an empty cell

@@ -282,3 +282,9 @@ def test_a_figure_never_gets_another_columns_header(read, rows, separator):
             for cell, row, column in places
         )
     assert len(places) < 3 or {cell for cell, *_ in places} <= entities.keys()
+
+
+def test_figures_that_outnumber_the_columns_are_not_one_spaced_figure(read):
+    entities, codes = read(PLAIN + "其他收益 35 120 300\n")
+    assert codes == ["table_layout"]
+    assert [text for text, each in entities.items() if "120" in text and each.value] == []

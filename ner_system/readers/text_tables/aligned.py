@@ -10,6 +10,7 @@ from ner_system.readers.text_tables.labels import Row, join_labels
 from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Lines, Piece, Shape
 from ner_system.readers.text_tables.regions import Region, is_spread
 
+_FEWEST_PARAGRAPHS = 2
 _FARTHEST_LINE = 8  # between a row's figures and a line of one of its other cells
 
 
@@ -23,23 +24,30 @@ class _Page:
 
 
 def is_aligned(region: Region) -> bool:
+    """Whether the figures stand in columns, and aren't just a few spaces apart."""
     rows = [line for line in region.body if line.kind is Kind.FIGURES]
-    gaps = {piece.gap for line in rows for piece in line.pieces[1:] if piece.shape in FIGURES}
-    after_label = [
-        line.pieces[1].gap > 1 for line in rows if len(line.pieces) > 1 and line.pieces[0].shape is Shape.TEXT
+    labelled = [line.pieces for line in rows if len(line.pieces) > 1 and line.pieces[0].shape is Shape.TEXT]
+    if 2 * sum(map(is_spread, rows)) <= len(rows) or 2 * sum(each[1].gap > 1 for each in labelled) < len(
+        labelled
+    ):
+        return False
+    gaps = {piece.gap for line in rows for piece in line.pieces[1:]}
+    return len(gaps) > 1 or len({len(pieces[0].text) for pieces in labelled}) < 2
+
+
+def _is_ragged(page: _Page) -> bool:
+    """Whether most rows have as many figures as each other, and yet not in the same columns."""
+    counts = [
+        sum(piece.shape is not Shape.TEXT for line in row.lines for piece in line.pieces)
+        for row in page.rows
+        if row.has_figures
     ]
-    evenly = (
-        len(gaps) == 1 and len({line.pieces[-1].end - line.start for line in rows}) > 1 and all(after_label)
-    )
-    return (
-        2 * sum(map(is_spread, rows)) > len(rows)
-        and 2 * sum(after_label) >= len(after_label)
-        and not (evenly and len({len(line.pieces[0].text) for line in rows}) > 1)
-    )
+    columns = sum(bool(column.pieces) and not column.is_text for column in page.columns)
+    return columns > max(counts, default=0) + 1 and 3 * counts.count(max(counts, default=0)) > 2 * len(counts)
 
 
 def lay_out_aligned(region: Region, lines: Lines) -> list[TextTable]:
-    """More than one table, if a later page doesn't fit the columns of the first."""
+    """More than one table if a later page doesn't fit the first's columns, and none if there are none."""
     _measure([*region.lead, *region.body], lines.original)
     count = header_length(region.lead, region.body[0]) if region.has_header else 0
     pages = [
@@ -56,6 +64,8 @@ def lay_out_aligned(region: Region, lines: Lines) -> list[TextTable]:
         if not any(line.kind is Kind.FIGURES for line in page_lines):
             continue
         page = _read_page(page_lines)
+        if not tables and _is_ragged(page):
+            return []
         ranges = _ranges_in(first, page) if tables else None
         if ranges is None:
             tables.append(TextTable(place_header(header, page.columns) if header else []))
@@ -97,7 +107,8 @@ def _read_page(lines: list[Line]) -> _Page:
         if label or has_figures:
             text = "".join(piece.text for piece in label)
             width = int(label[-1].right - columns[page.label].margin) if label else 0
-            page.rows.append(Row([line], text, has_figures, min(width, len(text) + 8)))
+            indent = label[0].left if label else 0
+            page.rows.append(Row([line], text, has_figures, min(width, len(text) + 8), indent))
         else:
             others.append(line)
     page.rows = _join_halves(_join(page.rows, others, lines, tails), tails)
@@ -113,6 +124,28 @@ def _is_whole_value(piece: Piece) -> bool:
     )
 
 
+def _join_paragraphs(rows: list[Row]) -> list[Row]:
+    """Where an empty line parts every row from the next, the lines between two such are one row."""
+    groups: list[list[Row]] = []
+    for row in rows:
+        if groups and row.lines[0].number - groups[-1][-1].last == 1:
+            groups[-1].append(row)
+        else:
+            groups.append([row])
+    counts = [sum(row.has_figures for row in group) for group in groups]
+    if counts.count(1) < _FEWEST_PARAGRAPHS or max(counts) > 1:
+        return rows
+    return [
+        Row(
+            [line for row in group for line in row.lines],
+            "".join(row.label for row in group),
+            bool(count),
+            last=group[-1].last,
+        )
+        for group, count in zip(groups, counts, strict=True)
+    ]
+
+
 def _join(rows: list[Row], others: list[Line], lines: list[Line], tails: dict[Piece, Piece]) -> list[Row]:
     """Joins the labels' lines to their rows, and then the lines that hold nothing in the labels' column."""
     spare = {line.number for line in others}
@@ -122,7 +155,7 @@ def _join(rows: list[Row], others: list[Line], lines: list[Line], tails: dict[Pi
         row.last = row.lines[-1].number
         while row.last + 1 in spare:
             row.last += 1
-    rows = join_labels(rows, centred=True)
+    rows = join_labels(_join_paragraphs(rows), centred=True)
     owners = {line.number: row for row in rows for line in row.lines}
     middles = {row: next((line.number for line in row.lines if line.kind is Kind.FIGURES), 0) for row in rows}
     first = min(filter(None, middles.values()), default=0)

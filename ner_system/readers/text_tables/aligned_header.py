@@ -1,5 +1,6 @@
 """Puts the lines of an aligned table's header over its columns."""
 
+import re
 from itertools import pairwise
 
 from ner_system.readers.text_tables import wording
@@ -7,6 +8,7 @@ from ner_system.readers.text_tables.cells import TextCell
 from ner_system.readers.text_tables.columns import Column, add_line, match_columns
 from ner_system.readers.text_tables.lines import Kind, Line, Piece, Shape
 
+_BALANCE = re.compile("[期年][初末](?:余额|数)")
 _LABEL_INDENT = 6
 _APART = -0.01  # pieces that don't overlap at all are in different headers
 _FAR = 9  # characters between a header and the nearest column: further off, it heads an empty one
@@ -79,7 +81,14 @@ def place_header(lines: list[Line], columns: list[Column]) -> list[list[TextCell
         _is_sound(words, column, len(lines)) for column, words in zip(columns[1:], leaves[1:], strict=True)
     ):
         return _loose(lines, leaves[0], len(columns))
+    dated = [{at for cell in row if _is_date(cell.pieces[0]) for at in _span(cell)} for row in rows]
+    if any(one & other for one, other in pairwise(dated)):  # 期末余额 over 期初余额
+        return _loose(lines, leaves[0], len(columns))
     return _with_leaves(rows, leaves)
+
+
+def _span(cell: TextCell) -> range:
+    return range(cell.column, cell.column + cell.column_span)
 
 
 def _is_date(piece: Piece) -> bool:
@@ -207,11 +216,22 @@ def _is_sound(words: list[Piece], column: Column, lines: int) -> bool:
     has_amounts = 2 * sum(piece.is_amount for piece in column.pieces) > len(column.pieces)
     if not name:
         return not has_amounts
-    if not _agrees(name, column) or name.count("(") != name.count(")"):
+    if (
+        not _agrees(name, column)
+        or name.count("(") != name.count(")")
+        or (has_amounts and name in "额数量例")
+    ):
+        return False
+    if len(words) > 1 and any(_BALANCE.fullmatch(each.text) for each in words) and _is_mixed(words):
         return False
     if lines == 1 or column.is_text or wording.heads_column(name):
         return bool(column.pieces) or not wording.ends_header(name)
     return len(words) == 1 and bool(column.pieces)
+
+
+def _is_mixed(words: list[Piece]) -> bool:
+    """坏账准备 over 期末余额 is one header, but 占应收账款 over 期末余额, with no 比例 to end it, is two."""
+    return (words[0].text[0] == "占" and "比" not in _text(words)) or sum(map(_is_date, words)) > 1
 
 
 def _agrees(name: str, column: Column) -> bool:
@@ -230,6 +250,8 @@ def _spans(groups: list[Piece], columns: list[Column], leaves: list[list[Piece]]
     """The columns under each of a line's group headers."""
     lower = [at for at, words in enumerate(leaves) if at and words and words[0].line > groups[0].line]
     lower = [at for at in lower if not wording.NOTES.fullmatch(_text(leaves[at]))]
+    if groups[0].text.startswith("本"):  # 本期发生额 stands between 期初余额 and 期末余额, not over them
+        lower = [at for at in lower if not _BALANCE.fullmatch(_text(leaves[at]))]
     names = [_text(leaves[at]) for at in lower]
     for size in range(len(lower) // len(groups) if len(groups) > 1 else 0, 0, -1):
         for first in range(len(lower) - size * len(groups) + 1):
@@ -265,9 +287,7 @@ def _covers(columns: list[Column], group: Piece) -> bool:
 def _with_leaves(rows: list[list[TextCell]], leaves: list[list[Piece]]) -> list[list[TextCell]]:
     """Puts each column's own header right below the lowest group over it."""
     depth = len(rows) + 1
-    covered = [
-        {at for cell in row for at in range(cell.column, cell.column + cell.column_span)} for row in rows
-    ]
+    covered = [{at for cell in row for at in _span(cell)} for row in rows]
     rows = [*rows, []]
     for column, words in enumerate(leaves):
         if words:

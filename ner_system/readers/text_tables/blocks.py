@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import count, pairwise
+from itertools import count, pairwise, takewhile
 
 from ner_system.document import Block, Document
 from ner_system.readers import breaks
@@ -38,7 +38,7 @@ def _tables(lines: Lines, block: Block, offsets: list[int]) -> Iterator[TextTabl
     numbers = (number for number in dict.fromkeys(map(lines.number_at, offsets)) if first <= number <= last)
     for region in find_regions(lines, numbers, first, last):
         if _is_table(region):
-            yield from lay_out_aligned(region, lines) if is_aligned(region) else [lay_out_counted(region)]
+            yield from (is_aligned(region) and lay_out_aligned(region, lines)) or [lay_out_counted(region)]
 
 
 def _is_table(region: Region) -> bool:
@@ -86,10 +86,13 @@ def _items(cell: TextCell, text: str) -> list[tuple[int, int]]:
 def _goes_on(cell: TextCell, before: Piece, piece: Piece) -> bool:
     if before.line == piece.line:
         return not cell.slack
-    if before.text == "-" and cell.column_span == 1:
+    if before.text == "-":
         return False
     if Shape.TEXT not in (before.shape, piece.shape):
-        return cell.column_span > 1 or is_cut_figure(cell.text[: cell.text.rfind(piece.text)], piece.text)
+        earlier = takewhile(lambda each: each is not piece, cell.pieces)
+        return is_cut_figure(
+            before.text if cell.column_span > 1 else "".join(each.text for each in earlier), piece.text
+        )
     return not cell.slack and breaks.cell_goes_on(before.text, piece.text)
 
 

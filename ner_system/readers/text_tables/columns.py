@@ -102,9 +102,16 @@ def _are_one(one: Column, other: Column, rows: set[int], are_labels: bool) -> bo
     own = {piece.line for piece in one.pieces}
     shared = [piece for piece in other.pieces if piece.line in own]
     apart = sum(piece.gap > 1 and piece.line in rows for piece in shared)
-    if other.margin < one.reach:
+    usual_reach = sorted(piece.right for piece in one.pieces)[3 * len(one.pieces) // 4]
+    if other.margin < one.reach and other.left < usual_reach + 1:
         return 3 * apart <= len({piece.line for piece in other.pieces} & rows)
-    return are_labels and not shared and other.margin < one.reach + _DRIFT
+    rows_of_one = own & rows
+    return (
+        are_labels
+        and not shared
+        and other.margin < one.reach + _DRIFT
+        and (bool(rows_of_one) or len(own) < 3)
+    )
 
 
 def _cost(piece: Piece, column: Column) -> float:

@@ -32,8 +32,13 @@ def lay_out_counted(region: Region) -> TextTable:
     usual = Counter(map(len, tails)).most_common(1)[0][0]
     for tail in tails:
         _join_minus(tail, usual)
+    starts = Counter(_first_value(row.lines[0].pieces) for row in rows if row.has_figures)
     heading = read_header(
-        lead, [[value.shape for value in tail] for tail in tails], _sizes(tails), region.has_header
+        lead,
+        [[value.shape for value in tail] for tail in tails],
+        _sizes(tails),
+        region.has_header,
+        starts.most_common(1)[0][0],
     )
     rows = _figure_rows(lead[heading.lines :]) + rows
     rows = join_labels(rows, centred=False) if heading.labels == 1 else _join_cells(rows)
@@ -186,7 +191,7 @@ def _value_cells(
     if not tail:
         return []
     if len(tail) > width:  # no figure's column is known, and two of them may be the halves of one
-        return [TextCell([piece for value in tail for piece in value.pieces], first, width)]
+        return [TextCell([piece for value in tail for piece in value.pieces], first, max(width, 2), slack=1)]
     # The spaces that open a line may have been trimmed, unless its first cell is plainly the first.
     starts_right = not tail[0].pieces[0].opens_line or not any(
         fits(tail[0].shape, each) for each in shapes[1:]

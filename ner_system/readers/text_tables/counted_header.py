@@ -9,6 +9,7 @@ from ner_system.readers.text_tables import wording
 from ner_system.readers.text_tables.cells import TextCell
 from ner_system.readers.text_tables.lines import FIGURES, Line, Piece, Shape
 
+_LONGEST_WRAP = 6  # lines
 _LONGEST_RATIO = 5  # digits before the point
 
 _Words = list[Piece]  # of one header cell
@@ -36,9 +37,12 @@ class Heading:
 
 
 def read_header(
-    lead: list[Line], tails: list[list[Shape]], sizes: list[list[int]], has_header: bool
+    lead: list[Line], tails: list[list[Shape]], sizes: list[list[int]], has_header: bool, words: int
 ) -> Heading:
-    """`tails` are the shapes of each row's cells from its first figure on, and `sizes` their digits."""
+    """`tails` are the shapes of each row's cells from its first figure on, and `sizes` their digits.
+
+    Most rows have so many `words` before that figure.
+    """
     counts = Counter(map(len, tails))
     # The fullest rows give the width, but for a stray one among many.
     widths = [
@@ -49,17 +53,20 @@ def read_header(
         return Heading(widths[-1])
     first = next((at for at, line in enumerate(lead) if len(line.pieces) > 1), 0)
     ends = [end for end in range(first + 1, len(lead) + 1) if _may_end(lead, end)]
+    usual = counts.most_common(1)[0][0]
     for spare in (False, True):
-        for width in widths:
+        for width in dict.fromkeys([*widths, usual] if len(lead[first].pieces) > 2 and not spare else widths):
             full = [(tail, size) for tail, size in zip(tails, sizes, strict=True) if len(tail) == width]
             for end in ends:
-                for heading in _readings(lead[:end], width, spare):
+                for heading in _readings(lead[:end], width, spare, words):
                     if heading.width > width or all(_agrees(heading, *row) for row in full):
                         return heading
     return _loose(lead, first, widths[-1])
 
 
 def _may_end(lead: list[Line], end: int) -> bool:
+    if any(wording.names_unit(line.text) and wording.heads_column(line.text) for line in lead[end:-3]):
+        return False
     if any(len(line.pieces) > 2 for line in lead[end:]) and not _is_labelled(lead[end:]):
         return False
     return end == len(lead) or (
@@ -99,7 +106,7 @@ def _text(words: _Words) -> str:
     return "".join(piece.text for piece in words)
 
 
-def _readings(lines: list[Line], width: int, spare: bool) -> Iterator[Heading]:
+def _readings(lines: list[Line], width: int, spare: bool, words: int) -> Iterator[Heading]:
     """The ways to lay these lines over `width` columns. With `spare`, some may be empty in every row."""
     cells = _cells(lines)
     if not wording.heads_column(_text(cells[-1])) and len(lines) > 1:
@@ -112,11 +119,15 @@ def _readings(lines: list[Line], width: int, spare: bool) -> Iterator[Heading]:
     if any(piece.text in ("项目", "序号") and piece.opens_line for cell in cells[1:] for piece in cell):
         cells = _corner_first(cells)
     corner = _corner_count(cells)
-    for labels in dict.fromkeys((corner, 1, 0) if corner < 2 else (corner,)):
+    for labels in dict.fromkeys(
+        (corner, max(words, corner), 1, 0) if corner < 2 else (corner, max(words, corner))
+    ):
         if not labels and corner:
             continue
         heads = cells[labels:]
-        has_spare = spare and labels == corner and len(heads) > width
+        # With empty columns the count proves nothing, so no cell's end may be in doubt.
+        is_plain = len(lines) == 1 or all(wording.TEXTUAL.fullmatch(_text(cell)) for cell in heads[width:])
+        has_spare = spare and is_plain and labels == corner and len(heads) > width
         if _is_one_level(cells, lines) and (len(heads) == width or has_spare):
             yield _heading(lines, cells[:labels], [(head, 1) for head in heads], [])
         elif levels := _two_levels(heads, width) or (spare and _last_is_group(heads, width)):
@@ -216,14 +227,15 @@ def _loose(lead: list[Line], first: int, width: int) -> Heading:
     end = first + 1
     for at in range(first + 1, len(lead)):
         line, before = lead[at], lead[at - 1].pieces[-1].text
-        is_part = wording.header_goes_on(before, line.text) or len(line.text) < 6 or len(line.pieces) > 1
-        if (
-            wording.ITEM_START.match(line.text)
-            or line.text.endswith(":")
-            or (not is_part and at + 3 > len(lead))
-        ):
+        heads = sum(wording.heads_column(piece.text) for piece in line.pieces)
+        # The last lines may be the first row's label, so there it takes more to be a part of the header.
+        is_part = at + 3 <= len(lead) or len(line.text) < 6 or wording.header_goes_on(before, line.text)
+        is_item = wording.ITEM_START.match(line.text) and not line.text.startswith(("合计", "小计", "减:"))
+        if heads > 1 or (wording.names_unit(line.text) and at == end):
+            end = at + 1
+        elif is_item or line.text.endswith(":"):
             break
-        if wording.heads_column(line.pieces[-1].text):
+        elif heads and is_part and at - end < _LONGEST_WRAP:
             end = at + 1
     cells = _cells(lead[:end])
     labels = min(_corner_count(cells), len(cells) - 1)

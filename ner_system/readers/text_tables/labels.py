@@ -9,6 +9,7 @@ from ner_system.readers.text_tables.lines import Line
 _MOST_LINES = 8  # on one side of the figures
 _FULL = 0.7  # of the widest wrapped line: a shorter line was not wrapped
 _NARROWEST_WRAP = 4
+_SHORTEST_HANGING = 10  # over an indented line, a shorter one is a heading over its items
 
 
 @dataclass(slots=True, eq=False)
@@ -17,6 +18,7 @@ class Row:
     label: str  # what the lines hold in the labels' column
     has_figures: bool = False
     width: int = 0  # of the label on its first line, with the indent
+    indent: float = 0
     above: int = 0  # lines of the label above the figures
     below: int = 0
     last: int = 0  # the last line of its other cells, where they reach further down than `lines`
@@ -45,7 +47,8 @@ def join_labels(rows: list[Row], *, centred: bool) -> list[Row]:
         bare = row.has_figures and not row.label
         while joined and _takes_above(row, joined[-1], full, bare and not centred and not alone):
             upper = joined.pop()
-            row.lines[:0], row.label, row.width = upper.lines, upper.label + row.label, upper.width
+            row.lines[:0], row.label = upper.lines, upper.label + row.label
+            row.width, row.indent = upper.width, upper.indent
             row.above += upper.above + 1
         while (
             row.has_figures and at < len(rows) and _takes_below(row, rows[at : at + 2], bare, centred, alone)
@@ -73,7 +76,8 @@ def _takes_above(row: Row, upper: Row, full: float, needs_two: bool) -> bool:
         return False
     if not _adjoin(upper, row) or wording.ITEM_START.match(row.label) or upper.label.endswith(":"):
         return False
-    return upper.width >= full and (wording.looks_cut(upper.label) or (needs_two and row.above == 1))
+    hangs = 0 < row.indent - upper.indent <= 2 and len(upper.label) >= _SHORTEST_HANGING
+    return upper.width >= full and (hangs or wording.looks_cut(upper.label) or (needs_two and row.above == 1))
 
 
 def _takes_below(row: Row, following: list[Row], bare: bool, centred: bool, alone: bool) -> bool:

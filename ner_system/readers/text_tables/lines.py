@@ -68,6 +68,7 @@ WHOLE_NUMBER = re.compile(r"\(?-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)
 _RUNNING = re.compile(r"(?!单位|项目)(?:\S+(?: \d{4} 年\S*)?|\d{4} 年度|\(.*\))")
 _BRACKETED_WORDS = re.compile(r"\((?![一二三四五六七八九十]{1,3}\))[\u4e00-\u9fff%]")
 _SCALE = re.compile("[万亿]|[美港欧日]元")
+_SHARE_IN_WORDS = re.compile(r"[\d.]+%[\u4e00-\u9fff]")  # 持股 5%以上
 _LATIN = re.compile(r"[A-Za-z][A-Za-z.,&]*")
 
 
@@ -242,6 +243,10 @@ class Lines:
                 return True
             if len(word) == 1 and before.endswith("注") and len(before) > 2:  # a footnote's mark
                 return True
+            if before.count("(") > before.count(")") or (
+                before[-1] > "\u4e00" and _SHARE_IN_WORDS.match(word)
+            ):
+                return not WHOLE_NUMBER.fullmatch(word) or (len(word) < 4 and "%" not in word)
             counts = word.isdigit() and _AFTER_SMALL.match(self.text, start + len(word) + 1, end)
             is_prefix = _BEFORE_NUMBER.search(before) and (counts or len(before) <= 3 or "%" in word[:-1])
             return bool(is_prefix) and not (before[-1] == ":" and not counts)

@@ -76,7 +76,8 @@ def _closed(region: Region, lines: Lines, last: int) -> Region:
 def _is_heading(line: Line) -> bool:
     """As 五、公司员工情况, which no row is called."""
     is_alone = len(line.pieces) == 1 and line.kind is Kind.WORDS
-    return is_alone and bool(_HEADING.fullmatch(line.text))
+    introduces = "," in line.text and line.text.endswith(":") and not wording.ITEM_START.match(line.text)
+    return is_alone and (introduces or bool(_HEADING.fullmatch(line.text)))
 
 
 def _is_prose(line: Line, row: Line) -> bool:
@@ -111,13 +112,16 @@ def _header_top(gap: list[Line], row: Line, before: Region | None, lines: Lines)
     if not found:
         return None
     top = found[-1]
+    # Short lines above the first line with two cells are wrapped cells, if one of them has a unit.
+    with_unit = [at for at, line in enumerate(gap[: found[0]]) if wording.names_unit(line.text)]
+    first = min(found[0], *with_unit) if with_unit and not before else found[0]
     for at in range(top - 1, -1, -1):
         line = gap[at]
         if line.kind is Kind.FURNITURE or gap[at + 1].number - line.number > 3 or _is_title(line):
             break
         if at in found or _may_be_in_header(line, row):
             top = at
-        elif not (found[0] < at and len(line.text) <= _LONGEST_FRAGMENT):
+        elif not (first <= at and len(line.text) <= _LONGEST_FRAGMENT):
             break
     return top
 

@@ -20,7 +20,8 @@ NOTES = re.compile(r"(?:附注|注释|注|行次|[Nn]otes?)(?:[一二三四五�
 RATIO = re.compile(r".*(?:[率比%]|比[例重]|幅度?|百分点|%\))|占.*")
 CHANGE = re.compile(r".*(?:增减|变[动化]|增长|[同环]比)(?:比?[例率]|幅度)?(?:\(%\))?")
 TEXTUAL = re.compile(
-    r".*(?:名称|姓名|性质|关系|原因|说明|备注|职务|状态|性别|类[别型]|方式|内容|日期|时间|依据|理由|来源|业务|地|方|币种)"
+    r".*(?:名称|姓名|性质|关系|原因|说明|备注|职务|状态|性别|类[别型]|分类|方式|内容|日期|时间"
+    r"|依据|理由|来源|业务|范围|相关|位置|进展|地|方|币[种别])"
     r"(?:\(.*\))?|是否.*"
 )
 NAMES_WORDS = re.compile(".*(?:名称|姓名|性质|关系|原因|职务|状态|性别|方式|内容|种类|注册地)")
@@ -31,8 +32,8 @@ _HEADER_END = re.compile(
     r"|年龄|年限|期限|资本|公积|股本|单位)\)?\Z"
 )
 _LABEL_END = re.compile(
-    r"(?:[额金款费用入出益产债备润税息利计本:他失量资程股积权目动物品司据货誉酬券率数值险售置销旧提增少加回务业区构行"
-    r"内上下年项分付收)。]|合伙|变更|更正|合并)\Z"
+    r"(?:[额金款费用入出益产债备润税息利本:他失资程股积权目动物品司据货誉酬券率数值险售置销旧提增少加回务业区构行"
+    r"内上下年项分付收得赠助段)。]|合伙|变更|更正|合并|[合小总]计|[^计]量)\Z"
 )
 # 归属于上市公司股 and 加权平均净资产收 only look finished.
 _CUT_WORD = re.compile(
@@ -40,12 +41,16 @@ _CUT_WORD = re.compile(
 )
 _OPEN_END = re.compile(r"[的和及与以对于在或为向从按且、,/(“占较]\Z")
 _GOES_ON = re.compile(
-    r"[的)”、,/]|\((?![\d一二三四五六七八九十a-z]{1,3}\))|(?:净额|总额|余额|净值|比例|增减|.)(?:\(.*\))?\Z"
+    r"[的且及或入份司)”、,/]|\((?![\d一二三四五六七八九十a-z]{1,3}\))|(?:净额|总额|余额|净值|比例|增减|.)(?:\(.*\))?\Z"
 )
-_HEADER_GOES_ON = re.compile(r"[的)”、,/(%末初]|(?:增减|同期增减|.)(?:\(.*\))?\Z")
+_HEADER_GOES_ON = re.compile(r"[的)”、,/(%末初]|(?:增减|同期增减|情况|.)(?:\(.*\))?\Z")
 ITEM_START = re.compile(
-    r"[一二三四五六七八九十]{1,3}、|\(?[\d一二三四五六七八九十a-z]{1,3}\)|\d{1,2}(?:、|\.(?!\d))|[①-⑳]|(?:其中|加|减):|[合小总]计\Z"
+    r"[一二三四五六七八九十]{1,3}、|\(?[\d一二三四五六七八九十a-z]{1,3}\)|\d{1,2}(?:、|\.(?!\d))|[①-⑳]|-|(?:其中|加|减):|[合小总]计\Z"
 )
+
+
+def names_unit(text: str) -> bool:
+    return bool(re.search(r"%|[(/][^(/]{0,4}[元股]|[万亿千][港美]?[元股]", text))
 
 
 def heads_column(text: str) -> bool:
@@ -56,7 +61,7 @@ def heads_column(text: str) -> bool:
 
 
 def header_goes_on(before: str, after: str) -> bool:
-    if _is_open(before) or _HEADER_GOES_ON.match(after):
+    if _is_open(before) or _HEADER_GOES_ON.match(after) or before in ("报告期末", "报告期内"):
         return True
     # 营业收入比上年 and 本年比 wait for their 增减, and 占营业收入 for its 比重.
     waits = re.search(r"(?<![占同环分])[比较](?![例重率]).{0,5}\Z|\A占(?!.*(?:比[例重]?|%)\)?\Z)", before)
@@ -65,7 +70,7 @@ def header_goes_on(before: str, after: str) -> bool:
 
 def ends_header(text: str) -> bool:
     """Whether a line can only be the rest of a header: (%), or the 末余额 of 年末余额."""
-    return bool(re.match(r"\(?%|\([万亿千]?[元股]|[末初]", text))
+    return bool(re.match(r"%|\((?![\d一二三四五六七八九十a-z]{1,3}\))|[末初]", text))
 
 
 def must_go_on(before: str, after: str) -> bool:
