@@ -15,7 +15,7 @@ _AS = re.compile(rf"{_HONORIFIC}(?:继续)?(?:担任|出任|为|任)")
 _IS_APPOINTED = re.compile(
     rf"{_HONORIFIC},?(?:[已将均]|自[^,。]{{4,16}}起|于[^,。]{{4,14}}日)*(?:[获被](?:[委聘调]任|选举?|任命)|当选)为?"
 )
-_RESIGNS = re.compile(rf"{_HONORIFIC}(?P<why>[^。;]{{0,70}}?)(?:辞去|辞任|请辞|退任|不再(?:担任|兼任))")
+_RESIGNS = re.compile(rf"{_HONORIFIC}(?P<why>[^。;]{{0,70}}?)(?:辞去|辞任|(?<!申)请辞|退任|不再(?:担任|兼任))")
 # The words between the verb and the first title: 其所担任的公司第三届董事会.
 _POST = re.compile(
     r"(?:了|为|其|所|在|原|现|担任|兼任|的|之|新任|本?公司|本行|本?集团|第[一二三四五六七八九十0-9]{1,3}届|(?:董事|监事)[会局](?!副?主席|秘书))*"
@@ -23,6 +23,11 @@ _POST = re.compile(
 _COMMITTEE = re.compile(r"(?:薪酬[与及和]考核|[^\W\d及和]{2,6}?)委员会(?:主任委员|委员|主席|成员|召集人)")
 _NEXT_ROLE = re.compile(r"(?:职务)?(?:[、,及和]|以及|兼任?|并兼?任?|同时辞去|一并辞去)")
 _NOT_YET_OR_PAST = re.compile("候选|提名|提议|建议|拟(?!辞)|曾|历任|未获|否决|不同意|如果|若|倘")
+# The board only proposes directors and supervisors: the shareholders elect them.
+_AWAITS_VOTE, _ELECTED = (
+    re.compile("(?<![无不])(?:[需须]提交|提请|[需须]经).{0,20}股东大?会"),
+    re.compile(r"[董监]事\Z"),
+)
 _TAKES_EFFECT = re.compile(r"起?(?:生效|起)")
 _REACH = 160
 
@@ -32,11 +37,16 @@ def find_appointments(report: Report) -> list[Officer]:
     for group in _lists(report):
         for officer in _read(report, group):
             known = officers.setdefault((officer.person, officer.company, officer.status), officer)
-            if new := [role for role in officer.roles if role not in known.roles]:
+            if new := [role for role in officer.roles if not _is_among(role, known.roles)]:
                 known.roles += new
                 known.evidence += officer.evidence
             known.date = known.date or officer.date
     return list(officers.values())
+
+
+def _is_among(role: str, roles: list[str]) -> bool:
+    """A notice gives a title in full once (职工代表监事), and then for short (监事)."""
+    return any(each.endswith(role) and not each.endswith("副" + role) for each in roles)
 
 
 def _lists(report: Report) -> Iterator[list[Found]]:
@@ -74,6 +84,12 @@ def _read(report: Report, people: list[Found]) -> Iterator[Officer]:
     if not roles or is_motion or _NOT_YET_OR_PAST.search(text, clause, end + 3):
         return
     closing = min((at for mark in "。;\n" if (at := text.find(mark, end, end + _REACH)) >= 0), default=end)
+    if (
+        status == "appointed"
+        and _AWAITS_VOTE.search(text, end, closing + _REACH // 2)
+        and _ELECTED.search(roles[0])
+    ):
+        return
     dates = [
         each for each in report.within((opening, closing), "DATE") if _TAKES_EFFECT.match(text, each.end)
     ]
