@@ -15,7 +15,9 @@ _AS = re.compile(rf"{_HONORIFIC}(?:继续)?(?:担任|出任|为|任)")
 _IS_APPOINTED = re.compile(
     rf"{_HONORIFIC},?(?:[已将均]|自[^,。]{{4,16}}起|于[^,。]{{4,14}}日)*(?:[获被](?:[委聘调]任|选举?|任命)|当选)为?"
 )
-_RESIGNS = re.compile(rf"{_HONORIFIC}(?P<why>[^。;]{{0,70}}?)(?:辞去|辞任|(?<!申)请辞|退任|不再(?:担任|兼任))")
+_RESIGNS = re.compile(
+    rf"{_HONORIFIC}(?P<why>[^。;]{{0,70}}?)(?:辞去|辞任|(?<!申)请辞|退任|不再(?:担任|兼任))"
+)
 # The words between the verb and the first title: 其所担任的公司第三届董事会.
 _POST = re.compile(
     r"(?:了|为|其|所|在|原|现|担任|兼任|的|之|新任|本?公司|本行|本?集团|第[一二三四五六七八九十0-9]{1,3}届|(?:董事|监事)[会局](?!副?主席|秘书))*"
