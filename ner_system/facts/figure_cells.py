@@ -21,6 +21,7 @@ _FIGURE = re.compile(
     r"(?P<open>[-(]? ?)(?P<digits>[0-9][0-9,. ]*?)"
     r"(?P<unit>[百千万亿]*(?:[港美]?[元仙]|分)?(?:/股)?)(?P<close>\)?)"
 )
+_UNFINISHED = re.compile(r"(?:\A(?:归属于|扣除)(?!.*(?:利润|合计|权益|资产|收益|净额)\Z)[^:]*|[的后])\Z")
 _NOTE = re.compile(r"\(?[0-9]{1,2}\)?")
 _NO_AMOUNT = re.compile(
     "增减|增长|变[动化]|比例|占比|[同环]比|比[上年去0-9]|幅|%|调整[数额]|影响|重分类|附注|注释|^注|行次"
@@ -56,6 +57,7 @@ def read_section(report: Report, section: Section, items: dict[str, Item]) -> li
     best: dict[tuple[str, str, Scope | None, str], tuple[int, StatedFigure]] = {}
     labels: deque[str] = deque(maxlen=2)
     usual: list[tuple[Cell, ...]] = []  # the headers over the fullest row so far
+    first_half = ""  # a label that is alone in its row may go on in the next
     for row in section.rows:
         if section.statement and any(_CHANGE_OF_POLICY.search(row.header(cell)) for cell in row.cells):
             return []
@@ -63,6 +65,9 @@ def read_section(report: Report, section: Section, items: dict[str, Item]) -> li
         if len(columns) > len(usual) and all(columns.values()):
             usual = list(columns.values())
         header = plain_header(row.cells[0].text) if row.cells[0].content is Content.TEXT else ""
+        if header and _UNFINISHED.search(first_half):
+            header = plain_header(first_half) + header
+        first_half = "" if columns else row.cells[0].text
         for item in wanted if header else ():
             if rank := item.rank(header, "|".join(labels)):
                 words = header if item.rank(header) else "".join(labels) + header
