@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ner_system.evaluation.corpora.records import UNKNOWN, Corpus, Record
+from ner_system.evaluation.corpora.records import UNKNOWN, Corpus, Mention, Record
 from recipe.general import general_lessons
 from recipe.invented import draw_name, invented_records, read_name_lists
 from recipe.material import Material, count_names, distinct
@@ -17,6 +17,7 @@ _CROPPED, _REWRAPPED, _GLUED = 0.6, 0.05, 0.15
 _CONTEXT = (4, 14)  # characters that a crop keeps on each side
 # A copy is worth its training time where names are at least this dense, by character.
 _DENSE = 0.008
+_UNMISTAKABLE = 4  # characters in a name that is that name wherever it stands
 _NAMELESS_KEPT = 0.3  # of the cells, clauses and pieces that hold no name
 # A table's cell, a heading or a clause reaches the model with no context, so it must learn from such.
 _CELL = re.compile(r"(?<!\S)[^\s，。；]{2,24}(?!\S)")
@@ -83,12 +84,15 @@ class Lessons:
         mix, (documents, corrected) = self._mix, self._material.voted(votes)
         self._add("raw-wider, corrected", corrected, mix.wider_corrected)
         self._add("raw-wider, labelled by the teacher", taught, mix.taught)
-        read = {each.text for each in taught}
-        others = (part for each in documents for part in pieces(each) if part.text not in read)
-        sure = [each for each in distinct(others) if all(m.label != UNKNOWN for m in each.mentions)]
-        self._add(
-            "raw-wider, self-labelled", self._material.unscored(self._mostly_named(sure)), mix.self_labelled
-        )
+        checked = [*taught, *self._material.wider.records]
+        read = {part.text for each in checked for part in pieces(each)}
+        labels = {
+            text[a:b]: label for text, found, *_ in checked for a, b, label in found if label != UNKNOWN
+        }
+        others = distinct(part for each in documents for part in pieces(each) if part.text not in read)
+        confirmed = [record for each in others if (record := _with_confirmed_names(each, labels))]
+        confirmed = self._material.unscored(self._mostly_named(confirmed))
+        self._add("raw-wider, self-labelled", confirmed, mix.self_labelled)
 
     def corpora(self) -> list[Corpus]:
         material = self._material
@@ -127,6 +131,17 @@ class Lessons:
 
 def _fragments(records: Iterable[Record], pattern: re.Pattern[str]) -> list[Record]:
     return list(distinct(part for each in records for part in fragments(each, pattern)))
+
+
+def _with_confirmed_names(record: Record, labels: dict[str, str]) -> Record | None:
+    """None unless each span is a name that was confirmed elsewhere. A short one must also be sure here."""
+    mentions = []
+    for start, end, own in record.mentions:
+        label = labels.get(record.text[start:end])
+        if label is None or (own != label and (own != UNKNOWN or end - start < _UNMISTAKABLE)):
+            return None
+        mentions.append(Mention(start, end, label))
+    return record._replace(mentions=mentions)
 
 
 def _introduces_someone(record: Record) -> bool:

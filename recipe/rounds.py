@@ -28,7 +28,7 @@ _FIRST = Mix(
     places=1,
 )
 _SECOND = Mix(
-    disclosure=(2, 2),
+    disclosure=(3, 3),
     wider=(3, 3),
     general=0.8,
     invented=60,
@@ -40,7 +40,7 @@ _SECOND = Mix(
     places=3,
     wider_corrected=(1, 0.5),
     taught=(2, 0.7),
-    self_labelled=(0.25, 0.05),
+    self_labelled=(0.4, 0.05),
 )
 
 

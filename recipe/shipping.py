@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from ner_system.evaluation.corpora.records import Mention, Record
-from ner_system.model.folder import GATE_FILE, Manifest
+from ner_system.model.folder import Manifest
 from ner_system.model.gate import GateSettings
 from ner_system.model.seen import save_seen
 from ner_system.model_loading import load_tagger
@@ -16,7 +16,7 @@ from recipe.material import Material
 from recipe.split import is_held_aside
 from recipe.voting import tag_texts
 
-GATE = GateSettings(threshold=-2.0, before=8, after=8, sure=0.9)
+GATE = GateSettings(threshold=-2.5, context=6, sure=0.9, wide_context=30)
 _RAW_SHARE = 0.2  # of the raw text, which the student tags for the gate
 _PART = 2000  # characters; documents are sampled in parts, so that no long one crowds out the rest
 # Swapped and invented names show the gate what the student finds in text that it has never seen.
@@ -44,7 +44,7 @@ def ship(material: Material, student: Path, out: Path) -> None:
     lessons = Lessons(material, _MIX, seed=0)
     lessons.add_labelled()
     records += [record for corpus in lessons.corpora() for record in corpus.records]
-    train_gate(load_network(student), records, material.lexicon, out / GATE_FILE)
+    train_gate(load_network(student), records, material.lexicon, out)
     manifest = Manifest.load(out)
     manifest.gate = GATE._asdict()
     manifest.save(out)

@@ -27,7 +27,7 @@ class System(NamedTuple):
 
 
 SYSTEMS = {
-    "default": System("default", 1.4),
+    "default": System("default", 1.4, changes=(("spelling_size", 16),)),
     "multi-feature": System("multi-feature", 1.1),
     "char": System("char", 1, (93.48, 52.77)),
     "word": System("word", 0.9),
@@ -73,6 +73,15 @@ _ENCODER_CHANGES: Changes = {
 }
 # A large corpus needs less dropout.
 _PD1998_CHANGES: Changes = {"dropout": 0.3, "learning_rate": 0.005, "averaging": 0.997}
+# For the paper's network and its two baselines.
+_PD1998_PAPER: Changes = {
+    "epochs": 8,
+    "patience": 8,
+    "batch_characters": 3500,
+    "word_dropout": 0.2,
+    "weight_decay": 0.05,
+    "sparse_updates": True,
+}
 # The best of the settings tried on dev.
 _PD1998_DEFAULT: Changes = {
     "hidden": 126,
@@ -110,8 +119,9 @@ class Cell(NamedTuple):
         # The learning rate falls to the last epoch, so stopping early would only lose.
         changes = {"epochs": epochs, "patience": epochs, "batch_characters": schedule.batch_characters}
         changes |= _ENCODER_CHANGES if system.has_encoder else {}
-        changes |= _PD1998_CHANGES if self.corpus == "pd1998" else {}
-        return changes | dict(system.changes) | (_PD1998_DEFAULT if self == ("default", "pd1998") else {})
+        if self.corpus == "pd1998":
+            changes |= _PD1998_CHANGES | (_PD1998_DEFAULT if self.system == "default" else _PD1998_PAPER)
+        return changes | dict(system.changes)
 
 
 CELLS = {

@@ -5,14 +5,24 @@ from pathlib import Path
 
 import click
 
-from ner_system.cli.options import CORPUS, FOLDER, all_pairs, db_option, force_option, map_option
+from ner_system.cli.options import (
+    CORPUS,
+    FOLDER,
+    all_pairs,
+    db_option,
+    expand_patterns,
+    force_option,
+    map_option,
+)
 from ner_system.errors import missing_extra
 from ner_system.locations import SHIPPED_MODEL
 from ner_system.training.networks import ARCHITECTURES
 
 
 @click.command("train")
-@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=CORPUS)
+@click.argument(
+    "corpora", metavar="CORPUS...", nargs=-1, required=True, type=CORPUS, callback=expand_patterns
+)
 @click.option(
     "--out",
     required=True,

@@ -13,8 +13,17 @@ from ner_system.text.folding import FOLDING_VERSION
 
 FORMAT = 2  # format 1 had no gate
 MANIFEST, ONNX_FILE, WEIGHTS_FILE = "model.json", "network.onnx", "weights.safetensors"
-GATE_FILE, ASSETS_FILE = "gate.onnx", "assets.json"
-FILES = (MANIFEST, ONNX_FILE, WEIGHTS_FILE, GATE_FILE, ASSETS_FILE, vocabulary.FILE, seen.FILE)
+GATE_FILE, GATE_TABLES_FILE, ASSETS_FILE = "gate.onnx", "gate.npz", "assets.json"
+FILES = (
+    MANIFEST,
+    ONNX_FILE,
+    WEIGHTS_FILE,
+    GATE_FILE,
+    GATE_TABLES_FILE,
+    ASSETS_FILE,
+    vocabulary.FILE,
+    seen.FILE,
+)
 
 
 @dataclass

@@ -8,79 +8,60 @@ from numpy.typing import NDArray
 
 from ner_system.lexicon.lookup import Lookup
 from ner_system.model.features import MATCH_START
-from ner_system.model.folder import GATE_FILE
+from ner_system.model.folder import GATE_FILE, GATE_TABLES_FILE
 from ner_system.model.sessions import open_session
 from ner_system.model.vocabulary import Vocabulary
+from ner_system.text.characters import hash_slots
+from ner_system.text.sentences import Span
 
 REACH = 8  # a character's score depends on no character further away than this
-_CHUNK = 4096  # characters scored at once; more falls out of the processor's cache
-_SHORTEST_SKIP = 6  # skipping fewer characters saves less than it costs
+PAIR_BITS = 18  # pairs of characters share a table of this many bits by hashing
+# A character's 16 input bytes. Each part is one row of a table, and is copied as one number.
+ROW = np.dtype([("characters", "<u8"), ("pairs", "<u4"), ("word_flags", "<u2"), ("match_flags", "<u2")])
+_CHUNK = 2048  # characters scored at once; more falls out of the processor's cache
 
 
 class GateSettings(NamedTuple):
     threshold: float  # a character with a higher score opens the gate
-    before: int  # characters of context that the tagger gets before such a character
-    after: int
-    sure: float  # a name that is less probable has its whole sentence read
+    context: int  # characters that the tagger gets on each side of such a character
+    sure: float  # a name that is less probable is read again
+    wide_context: int  # with this many characters on each side
 
 
 class Gate:
     def __init__(self, folder: Path, vocabulary: Vocabulary, settings: GateSettings) -> None:
         self.settings, self._vocabulary = settings, vocabulary
         self._session = open_session(folder / GATE_FILE)
+        with np.load(folder / GATE_TABLES_FILE, allow_pickle=False) as tables:
+            self._tables = {name: tables[name].view(ROW[name]).ravel() for name in ROW.names or ()}
 
     def score(self, points: NDArray[np.uint32], flags: NDArray[np.uint32]) -> NDArray[np.float32]:
         """For each character, the log odds that it is in a name."""
-        parts = []
+        rows = np.empty(len(points), ROW)
+        for name, ids in table_rows(self._vocabulary, points, flags).items():
+            rows[name] = self._tables[name].take(ids)
+        inputs, parts = rows.view(np.int8).reshape(len(points), -1), []
         for start in range(0, len(points), _CHUNK):
-            first, last = max(start - REACH, 0), start + _CHUNK + REACH
-            inputs = gate_inputs(self._vocabulary, points[first:last], flags[first:last])
-            parts.append(self._session.run(None, inputs)[0][start - first :][:_CHUNK])
+            first = max(start - REACH, 0)
+            scores = self._session.run(None, {"bytes": inputs[first : start + _CHUNK + REACH]})[0]
+            parts.append(scores[start - first :][:_CHUNK])
         return np.concatenate(parts)
 
-    def stretches(
-        self, lookup: Lookup, flags: NDArray[np.uint32], sentences: NDArray[np.int64]
-    ) -> NDArray[np.int64]:
-        """The parts of `sentences` to read, as rows of start and end. They are cut between words."""
-        threshold, before, after, _ = self.settings
-        hits = (self.score(lookup.folded.points, flags) > threshold).nonzero()[0]
-        owners = sentences[:, 0].searchsorted(hits, "right") - 1
-        inside = (owners >= 0) & (hits < sentences[owners, 1])
-        hits, owners = hits[inside], owners[inside]
-        if not len(hits):
-            return sentences[:0]
-        apart = (hits[1:] - hits[:-1] > before + after + _SHORTEST_SKIP) | (owners[1:] != owners[:-1])
-        opens, closes = np.append(True, apart), np.append(apart, True)
-        firsts, lasts = sentences[owners[opens]].T
-        starts, ends = hits[opens] - before, hits[closes] + 1 + after
-        # Inward to the nearest word edge, so that neighbouring stretches never overlap.
-        starts = np.minimum(
-            lookup.edges.take(lookup.edges.searchsorted(starts)), _word_start(lookup, hits[opens])
-        )
-        ends = np.maximum(
-            lookup.edges.take(lookup.edges.searchsorted(ends, "right") - 1), _word_end(lookup, hits[closes])
-        )
-        starts = np.where(starts - firsts < _SHORTEST_SKIP, firsts, starts)
-        ends = np.where(lasts - ends < _SHORTEST_SKIP, lasts, ends)
-        starts[1:] = np.maximum(starts[1:], ends[:-1])  # two may share a very long word
-        return np.column_stack((starts, ends))[starts < ends]
+    def marked(self, lookup: Lookup, flags: NDArray[np.uint32]) -> list[Span]:
+        """The runs of characters that may be in a name."""
+        opened = np.zeros(len(flags) + 2, bool)
+        opened[1:-1] = self.score(lookup.folded.points, flags) > self.settings.threshold
+        changes = (opened[1:] != opened[:-1]).nonzero()[0].tolist()
+        return list(zip(changes[::2], changes[1::2], strict=True))
 
 
-def gate_inputs(
+def table_rows(
     vocabulary: Vocabulary, points: NDArray[np.uint32], flags: NDArray[np.uint32]
-) -> dict[str, NDArray[np.int32]]:
-    characters, bits = vocabulary.point_ids(points), flags.view(np.int32)
+) -> dict[str, NDArray[np.integer]]:
+    characters = vocabulary.point_ids(points)
     return {
         "characters": characters,
-        "bigrams": vocabulary.bigram_ids(characters),
-        "word_flags": bits & ((1 << MATCH_START) - 1),
-        "match_flags": bits >> MATCH_START,
+        "pairs": hash_slots(vocabulary.bigram_keys(characters).view(np.uint32), PAIR_BITS),
+        "word_flags": flags & ((1 << MATCH_START) - 1),
+        "match_flags": flags >> MATCH_START,
     }
-
-
-def _word_start(lookup: Lookup, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-    return lookup.edges[lookup.word_at[offsets]]
-
-
-def _word_end(lookup: Lookup, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-    return lookup.edges[lookup.word_at[offsets] + 1]

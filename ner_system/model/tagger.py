@@ -1,13 +1,12 @@
 """Finds names in sentences with a trained network."""
 
 import unicodedata
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
-from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +17,13 @@ from ner_system.lexicon.lookup import Lookup
 from ner_system.model.decoding import Decoder
 from ner_system.model.features import Sample, character_flags, cut_samples, ranges
 from ner_system.model.folder import Manifest
+from ner_system.model.stretches import join_overlapping, outside, surround
 from ner_system.text.sentences import Span, Window, join_sentences, windows
 
 if TYPE_CHECKING:
     from ner_system.model.gate import Gate
 
 Found = tuple[int, int, int, float]  # start, end, the label's index, probability
-Placed = TypeVar("Placed", Found, Span)
 
 # Sentences are scored and decoded in groups of about this many characters, which bounds memory.
 _GROUP = 50_000
@@ -60,18 +59,25 @@ class Tagger:
             return []
         if self.manifest.joins_sentences:
             sentences = join_sentences(sentences, self.manifest.window)
-        return self._candidates(lookup, self._find(lookup, character_flags(lookup), sentences))
+        return self._candidates(
+            lookup, self._find(lookup, character_flags(lookup), lookup.edges.tolist(), sentences)
+        )
 
     def tag_gated(self, lookup: Lookup, sentences: list[Span]) -> Tagged:
-        """Reads the stretches that the gate lets through, and the whole sentence where those leave doubt."""
+        """Reads the stretches that the gate marks, and more of the sentence where those leave doubt."""
         if not self.gate or not sentences:
             return Tagged(self.tag(lookup, sentences), sentences)
-        flags = character_flags(lookup)
-        stretches = list(map(_as_span, self.gate.stretches(lookup, flags, np.array(sentences)).tolist()))
-        found = self._find(lookup, flags, stretches)
-        if again := _sentences_in_doubt(found, stretches, sentences, self.gate.settings.sure):
-            found = sorted(_outside(found, again) + self._find(lookup, flags, again))
-            stretches = sorted(_outside(stretches, again) + again)
+        settings, flags, edges = self.gate.settings, character_flags(lookup), lookup.edges.tolist()
+        stretches = surround(self.gate.marked(lookup, flags), settings.context, sentences, edges)
+        found = self._find(lookup, flags, edges, stretches)
+        cuts = set(chain.from_iterable(stretches)).difference(chain.from_iterable(sentences))
+        doubts = [(a, b) for a, b, _, chance in found if chance < settings.sure or a in cuts or b in cuts]
+        if doubts:
+            wider = join_overlapping(
+                stretches + surround(sorted(doubts), settings.wide_context, sentences, edges)
+            )
+            again = sorted(set(wider).difference(stretches))
+            found, stretches = sorted(outside(found, again) + self._find(lookup, flags, edges, again)), wider
         return Tagged(self._candidates(lookup, found), stretches)
 
     def _candidates(self, lookup: Lookup, found: list[Found]) -> list[Candidate]:
@@ -89,8 +95,10 @@ class Tagger:
                 )
         return candidates
 
-    def _find(self, lookup: Lookup, flags: NDArray[np.uint32], spans: list[Span]) -> list[Found]:
-        edges, found = lookup.edges.tolist(), list[Found]()
+    def _find(
+        self, lookup: Lookup, flags: NDArray[np.uint32], edges: list[int], spans: list[Span]
+    ) -> list[Found]:
+        found: list[Found] = []
         for group in _groups([(start, end) for start, end in spans if end - start <= _GROUP]):
             found += self._find_once_each(lookup, flags, edges, group)
         for start, end in ((start, end) for start, end in spans if end - start > _GROUP):
@@ -146,26 +154,6 @@ class Tagger:
                 start, _, keep_start, keep_end = parts[index]
                 kept[index] = scores[keep_start - start : keep_end - start]
         return np.concatenate([kept[index] for index in range(len(parts))])
-
-
-def _as_span(row: list[int]) -> Span:
-    return row[0], row[1]
-
-
-def _sentences_in_doubt(
-    found: list[Found], stretches: list[Span], sentences: list[Span], sure: float
-) -> list[Span]:
-    """Those that were read in part, and gave a name that is unsure or that touches a cut."""
-    cuts = set(chain.from_iterable(stretches)).difference(chain.from_iterable(sentences))
-    starts = [start for start, end, _, chance in found if chance < sure or start in cuts or end in cuts]
-    owners = {sentences[bisect_right(sentences, start, key=itemgetter(0)) - 1] for start in starts}
-    return sorted(owners.difference(stretches))
-
-
-def _outside(items: list[Placed], spans: list[Span]) -> list[Placed]:
-    """The items that start in none of the ordered `spans`."""
-    bounds = list(chain.from_iterable(spans))
-    return [each for each in items if bisect_right(bounds, each[0]) % 2 == 0]
 
 
 @lru_cache(maxsize=8192)

@@ -34,7 +34,7 @@ class Vocabulary:
         self._character_ids = np.full(int(points.max(initial=127)) + 2, UNKNOWN, np.int32)
         self._character_ids[points] = np.arange(FIRST_ID, len(points) + FIRST_ID)
         self._character_ids[ord("1") : ord("9") + 1] = self._character_ids[ord("0")]
-        self._bigram_ids = _IdTable(self._bigram_keys(self._character_ids[code_points(bigrams)])[::2])
+        self._bigram_ids = _IdTable(self.bigram_keys(self._character_ids[code_points(bigrams)])[::2])
         self.word_ids = dict(zip(words, range(FIRST_ID, len(words) + FIRST_ID), strict=True))
 
     @classmethod
@@ -85,7 +85,7 @@ class Vocabulary:
 
     def bigram_ids(self, characters: NDArray[np.int32]) -> NDArray[np.int32]:
         """The id of each character's pair with the next."""
-        return self._bigram_ids.get(self._bigram_keys(characters))
+        return self._bigram_ids.get(self.bigram_keys(characters))
 
     def encode(self, samples: Sequence[Sample], spelled: bool = True) -> Arrays:
         """Arrays of [sample, character], 0 past a sample's end, except where noted.
@@ -126,7 +126,7 @@ class Vocabulary:
         return arrays
 
     @staticmethod
-    def _bigram_keys(ids: NDArray[np.int32]) -> NDArray[np.int32]:
+    def bigram_keys(ids: NDArray[np.int32]) -> NDArray[np.int32]:
         keys = ids << 16
         keys[:-1] |= ids[1:]
         return keys

@@ -64,11 +64,12 @@ class ExampleMaker:
         self._joins_sentences, self._tags_words = joins_sentences, tags_words
 
     def make(self, corpus: Corpus) -> list[Example]:
-        return [
-            each
-            for record in corpus.records
-            for each in self._examples(record, record.labels or corpus.labels)
-        ]
+        # A recipe weights a record by listing it several times.
+        distinct = {id(record): record for record in corpus.records}
+        made = {
+            key: list(self._examples(each, each.labels or corpus.labels)) for key, each in distinct.items()
+        }
+        return [example for record in corpus.records for example in made[id(record)]]
 
     def _examples(self, record: Record, looked_for: Sequence[str]) -> Iterator[Example]:
         folded = fold_text(record.text)

@@ -180,7 +180,9 @@ class Trainer:
         self._best, self.history = groups.pop("best"), history
         for kind, optimiser in self._optimisers.items():
             own = (name for name in groups if name.startswith(kind))
-            moments = {int(name.removeprefix(kind)): groups[name] for name in own}
+            moments: dict[int, dict[str, Any]] = {int(name.removeprefix(kind)): groups[name] for name in own}
+            if kind == "sparse":  # SparseAdam counts its steps in an int
+                moments = {at: state | {"step": int(state["step"])} for at, state in moments.items()}
             optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
 
 

@@ -70,7 +70,11 @@ def test_a_model_trained_for_consistency_learns(cli, tmp_path):
     assert labelled(cli, tmp_path / "model", "昨天李芳军买了荔枝。") == [("李芳军", "WHO"), ("荔枝", "FRUIT")]
 
 
-def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path):
+@pytest.mark.parametrize("sparse", [False, True])
+def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch, sparse):
+    monkeypatch.setattr("ner_system.training.trainer._LARGE_TABLE", 1)
+    monkeypatch.setitem(SMALL, "sparse_updates", sparse)
+
     def interrupt(message):
         if message.startswith("Epoch 2 of"):
             raise KeyboardInterrupt
@@ -85,6 +89,16 @@ def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path):
     assert "Resuming after epoch 2." in messages
     assert (tmp_path / "resumed/network.onnx").read_bytes() == (tmp_path / "whole/network.onnx").read_bytes()
     assert not (tmp_path / "resumed/checkpoint").exists()
+
+
+def test_a_finished_model_is_replaced_only_with_force(cli, tmp_path):
+    train(job(tmp_path, "model", epochs=1))
+    (tmp_path / "model/gate.onnx").write_bytes(b"of the model before")
+    settings = ",".join(f"{name}={value}" for name, value in (SMALL | {"epochs": 1}).items())
+    command = ("train", tmp_path / "train.jsonl", "--out", tmp_path / "model", "--set", settings)
+    assert "--force" in cli(*command).stderr
+    assert cli(*command, "--force").exit_code == 0
+    assert not (tmp_path / "model/gate.onnx").exists()
 
 
 def test_training_stops_early_when_dev_gets_no_better(tmp_path):
