@@ -41,8 +41,8 @@ def fact_rows(reports: Iterable[FoundFacts], columns: Columns, language: str = "
             record = fact_record(found, fact) | {"id": None if found.id is None else str(found.id)}
             if isinstance(fact, Figure):
                 amount, record["currency"] = fact.value.split()
-                record["amount"], record["item"] = Decimal(amount), _item(fact.item, language)
-            record |= {name: _term(record[name], language) for name in _TERMS if name in record}
+                record["amount"], record["item"] = Decimal(amount), item_name(fact.item, language)
+            record |= {name: fact_term(record[name], language) for name in _TERMS if name in record}
             yield [record.get(name) for name in columns]
 
 
@@ -57,13 +57,13 @@ def write_facts(
         stream.writelines(json_line(fact_record(found, fact)) for found in reports for fact in found.facts)
     else:
         columns = fact_columns(kinds)
-        named = {_term(name, language): kind for name, kind in columns.items()}
+        named = {fact_term(name, language): kind for name, kind in columns.items()}
         write_rows(stream, format, named, fact_rows(reports, columns, language))
 
 
 def timeline_rows(timeline: Timeline, language: str = "en") -> tuple[Columns, list[list[Any]]]:
     """Items down and periods across. A row holds one currency."""
-    columns: dict[str, type] = {_term(name, language): str for name in ("item", "scope", "currency")}
+    columns: dict[str, type] = {fact_term(name, language): str for name in ("item", "scope", "currency")}
     rows = []
     for (item, scope), figures in timeline.rows.items():
         values = {period: figure.value.split() for period, (_, figure) in figures.items()}
@@ -72,15 +72,20 @@ def timeline_rows(timeline: Timeline, language: str = "en") -> tuple[Columns, li
                 period: Decimal(amount) for period, (amount, code) in values.items() if code == currency
             }
             rows.append(
-                [_item(item, language), _term(scope, language), currency, *map(amounts.get, timeline.periods)]
+                [
+                    item_name(item, language),
+                    fact_term(scope, language),
+                    currency,
+                    *map(amounts.get, timeline.periods),
+                ]
             )
     return columns | dict.fromkeys(timeline.periods, Decimal), rows
 
 
-def _term(name: str, language: str) -> str:
+def fact_term(name: str, language: str) -> str:
     return translate(Message(f"fact_term.{name}"), language) if language == "zh" else name
 
 
-def _item(name: str, language: str) -> str:
+def item_name(name: str, language: str) -> str:
     item = load_items().get(name)
     return item.chinese if item and language == "zh" else name

@@ -8,6 +8,8 @@ from fastapi import Response
 
 from ner_system.audit.wording import Wording
 from ner_system.entities import Extraction
+from ner_system.facts.finding import find_facts
+from ner_system.web.fact_views import FactSheets
 from ner_system.web.request_context import download
 from ner_system.writers import write_stream
 from ner_system.writers.rows import COLUMNS, entity_rows
@@ -22,6 +24,15 @@ _TERMS = [_AT[name] for name in ("label", "origin", "bound", "direction")]
 def entities_file(extraction: Extraction, format: str, wording: Wording) -> Response:
     name = f"{_stem(extraction) or wording.column('entities')}.{format}"
     return download(name, lambda stream: _write_entities(stream, extraction, format, wording))
+
+
+def facts_file(extraction: Extraction, wording: Wording) -> Response:
+    def write(stream: BinaryIO) -> None:
+        book = Workbook(stream)
+        FactSheets(book, wording.code).add(find_facts(extraction))
+        book.close()
+
+    return download(f"{_stem(extraction)} {wording.column('facts')}.xlsx".strip(), write)
 
 
 def tables_file(extraction: Extraction, wording: Wording) -> Response:

@@ -33,6 +33,7 @@ class Service:
         self.attempts = Attempts()
         self.documents: MemoryCache[Extraction] = MemoryCache(OPEN_CHARACTERS)
         self.archived: MemoryCache[Extraction] = MemoryCache(ARCHIVED_CHARACTERS)  # by record
+        self.side_lists: MemoryCache[Any] = MemoryCache(ARCHIVED_CHARACTERS)
         self.imports: MemoryCache[Any] = MemoryCache(PENDING_IMPORT_BYTES)
         with ExitStack() as stack:
             self.database = stack.enter_context(open_database(settings.db))

@@ -1,4 +1,4 @@
-"""The lists beside a document's text: its companies, people, amounts, facts and tables."""
+"""The lists beside a document's text: its companies, people, amounts and tables."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -20,6 +20,7 @@ class Item(NamedTuple):
     details: list[str]
     spans: list[tuple[int, int]]  # each click goes to the next
     keywords: str = ""  # searched, but not shown
+    group: str = ""  # a heading over the items that share it
 
 
 def label_counts(extraction: Extraction) -> dict[str, int]:
@@ -98,7 +99,9 @@ def figure(number: int | str | Decimal) -> str:
 def matching(items: Iterable[Item], text: str) -> list[Item]:
     """Those that hold every word of the text, whatever its width, case and thousands separators."""
     words = [_plain(word) for word in text.split()]
-    searched = ((item, _plain("|".join([item.title, *item.details, item.keywords]))) for item in items)
+    searched = (
+        (item, _plain("|".join([item.title, *item.details, item.keywords, item.group]))) for item in items
+    )
     return (
         [item for item, whole in searched if all(word in whole for word in words)] if words else list(items)
     )

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path, PurePosixPath
 
 import openpyxl
+import pypdfium2 as pdfium
 import pytest
 import sqlalchemy as sa
 from hypothesis import given, settings
@@ -13,8 +14,10 @@ from hypothesis import strategies as st
 
 from ner_system.audit import tables
 from ner_system.audit.verify import verify
+from ner_system.batch import planner
 from ner_system.corrections import list_corrections
 from ner_system.locations import data_folder
+from ner_system.readers.pdf import ocr
 from ner_system.store.database import open_database
 from ner_system.web import accounts
 from ner_system.web.api import archive as shapes
@@ -26,6 +29,18 @@ TESTS = Path(__file__).parents[1]
 NOTICE = (TESTS.parent / "examples" / "filings" / "notice.txt").read_text("utf-8")
 API = "/api/v1/archive"
 SECRET = "未公开的收购价为4,321万元。"
+PAGE_OF_TEXT = b"""%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj 2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 400 200]/Contents 4 0 R
+/Resources<</Font<</F <</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length 40>> stream
+BT /F 24 Tf 100 100 Td (2024-03-05) Tj ET
+endstream endobj trailer <</Root 1 0 R>>
+%%EOF"""
+REPORT = (
+    "<h1>砚泊科技股份有限公司2024年年度报告</h1><p>主要会计数据</p><p>单位：万元</p>"
+    "<table><tr><td>项目<td>2024年<td>2023年<tr><td>营业收入<td>1,234.56<td>1,000.00</table>"
+)
 
 
 def zipped(files):
@@ -69,6 +84,7 @@ def team(new_database, serving):
             ("../../秘密.txt", SECRET),
             ("清除.txt", "将被清除的金额是55万元。"),
             ("[旧]包.zip", zipped({"内/甲.txt": "甲方支付100元。", "坏.pdf": b"%PDF-1.7\nbroken\n%%EOF"})),
+            ("年报.html", REPORT),
             ("行.jsonl", '{"id": "a", "text": "一年"}\n{"id": "b", "text": "5%"}\n'),
             ("大.txt", b" " * (2 << 20)),
         )
@@ -80,9 +96,17 @@ def team(new_database, serving):
 def test_every_file_is_listed_as_a_document_or_with_its_cause(team):
     documents, failures = team.first_listed
     assert shapes.Upload.model_validate(team.upload).state == "finished"
-    assert (team.upload["documents"], team.upload["failures"]) == (7, 2)
+    assert (team.upload["documents"], team.upload["failures"]) == (8, 2)
     assert set(documents) == {
-        *("2024/决议.txt", "2024/决议 (2).txt", "秘密.txt", "清除.txt", "[旧]包.zip!内/甲.txt", "行.jsonl")
+        *(
+            "2024/决议.txt",
+            "2024/决议 (2).txt",
+            "秘密.txt",
+            "清除.txt",
+            "[旧]包.zip!内/甲.txt",
+            "行.jsonl",
+            "年报.html",
+        )
     }
     notice = shapes.ArchivedDocument.model_validate(documents["2024/决议.txt"])
     assert (notice.issuer, notice.stock_code) == ("杭州澜芯科技股份有限公司", "609876")
@@ -113,10 +137,26 @@ def test_the_workbook_holds_every_document_in_her_language(team):
     assert "entities" not in sheets(team.li.get(f"{API}/workbook?entities=false"))
 
 
+def test_facts_and_tables_come_as_json_and_as_sheets(team):
+    address = f"{API}/documents/{team.li.archived()['年报.html']['key']}"
+    text, facts = team.li.get(address).json()["text"], team.li.get(f"{address}/facts").json()
+    first = shapes.Facts.model_validate(facts).facts[0]
+    assert (first["item"], first["period"], first["value"]) == ("revenue", "2024", "12345600 CNY")
+    assert text[first["evidence"][0]["start"] : first["evidence"][0]["end"]] == "1,234.56"
+    for path in (f"{address}/facts?format=xlsx", f"{API}/workbook"):
+        header, *rows = sheets(team.li.get(path))["figure"]
+        assert [row[header.index("amount")] for row in rows] == [12345600, 10000000]
+    [table] = map(shapes.Table.model_validate, team.li.get(f"{address}/tables").json())
+    assert (table.unit, table.cells[-2].number) == ("单位：万元", "1234.56")
+    assert len(sheets(team.li.get(f"{address}/tables?format=xlsx"))) == 2
+
+
 def test_an_archive_is_its_owners_alone(team):
     key, upload = team.li.archived()["2024/决议.txt"]["key"], team.upload["id"]
     paths = [f"{API}/documents/{key}", f"{API}/uploads/{upload}", f"/documents/{key}"]
-    paths += [f"/documents/{key}/{rest}" for rest in ("download", "list", "span?start=0&end=2")]
+    paths += [
+        f"/documents/{key}/{rest}" for rest in ("download", "list", "facts", "tables", "span?start=0&end=2")
+    ]
     for path in paths:
         assert (team.li.get(path).status_code, team.wang.get(path).status_code) == (200, 404), path
     assert team.wang.delete(f"{API}/documents/{key}").status_code == 404
@@ -190,9 +230,7 @@ def test_limits_are_refused_before_anything_is_stored(team):
 
 def test_work_goes_on_after_a_restart(database_url, serving, monkeypatch):
     """On both databases. The first server stops once it has recorded some of the files."""
-    files = [
-        (f"{number}.txt", f"第{number}份，罚款{number}万元。" + "。" * 22_000) for number in range(1, 13)
-    ]
+    files = [(f"{number}.txt", f"第{number}份，罚款{number}万元。") for number in range(1, 13)]
     real_progress = reading.UploadReader.on_progress
 
     def stop_early(reader, tally):
@@ -201,6 +239,7 @@ def test_work_goes_on_after_a_restart(database_url, serving, monkeypatch):
             reader.cancel.set()
 
     with monkeypatch.context() as patch, serving(Settings(db=database_url, workers=2)) as first:
+        patch.setattr(planner, "_TASK_DOCUMENTS", 1)
         patch.setattr(reading.UploadReader, "on_progress", stop_early)
         with first.client() as client:
             upload = client.upload(*files)
@@ -232,9 +271,9 @@ def test_work_goes_on_after_a_restart(database_url, serving, monkeypatch):
 
 
 def test_a_zip_cannot_pass_the_limit_by_much_and_an_upload_can_be_stopped(team, monkeypatch):
-    lines = "".join(f'{{"text": "第{number}条"}}\n' for number in range(20_000))
+    lines = "".join(f'{{"text": "第{number}条"}}\n' for number in range(3000))
     upload = team.wang.upload(("多.jsonl", lines))
-    assert upload["state"] == "finished" and upload["documents"] < 20_000
+    assert upload["state"] == "finished" and upload["documents"] < 3000
     assert "limit of 30" in team.wang.archived(failed=True)["多.jsonl"]["error"]["message"]
 
     upload = team.li.upload(("停.txt", "停止。"), wait=False)
@@ -251,8 +290,28 @@ def test_any_name_is_stored_inside_the_uploads_folder(parts):
     assert safe_path("报告/" + "年" * 200 + ".pdf") == PurePosixPath("报告", "年" * 78 + ".pdf")
 
 
+@pytest.mark.skipif(not any(map(shutil.which, ("antiword", "soffice"))), reason="needs a converter")
 def test_an_old_word_file(team):
-    if not any(map(shutil.which, ("antiword", "soffice"))):
-        pytest.skip("no converter is installed")
     team.li.upload(("旧.doc", (TESTS / "readers" / "notice.doc").read_bytes()))
     assert team.li.archived()["旧.doc"]["entities"] > 0
+
+
+def test_a_scan_is_read_or_else_she_is_told_whom_to_ask(team):
+    # A figure, because a machine without Chinese fonts could not draw the scan.
+    typed = pdfium.PdfDocument(PAGE_OF_TEXT)[0].render(scale=2)
+    scan = pdfium.PdfDocument.new()
+    page, picture = scan.new_page(400, 200), pdfium.PdfImage.new(scan)
+    picture.set_bitmap(typed)
+    picture.set_matrix(pdfium.PdfMatrix().scale(400, 200))
+    page.insert_obj(picture)
+    page.gen_content()
+    scan.save(stream := io.BytesIO())
+    team.li.upload(("扫描.pdf", stream.getvalue()))
+    if ocr.is_installed():
+        record = team.li.get(f"{API}/documents/{team.li.archived()['扫描.pdf']['key']}").json()
+        assert [each["value"] for each in record["entities"]] == ["2024-03-05"]
+    else:
+        assert team.li.archived(failed=True)["扫描.pdf"]["error"]["code"] == "scanned"
+        for language, words in (("zh", "管理员"), ("en", "administrator")):
+            shown = team.li.get("/archive?failed=true&text=扫描", headers={"Accept-Language": language}).text
+            assert words in shown and "pip" not in shown

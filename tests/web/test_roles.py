@@ -14,7 +14,8 @@ GET /form-token  GET /api/v1/health  GET /api/v1/openapi.json
 EXTRACTING = """
 GET /documents  POST /documents  GET /documents/{key}  GET /documents/{key}/span
 GET /documents/{key}/download  POST /documents/{key}/close
-GET /documents/{key}/tables
+GET /documents/{key}/tables  GET /documents/{key}/facts
+GET /api/v1/archive/documents/{key}/facts  GET /api/v1/archive/documents/{key}/tables
 GET /documents/{key}/list  POST /api/v1/extract  POST /api/v1/extract/file
 GET /archive  GET /archive/workbook  POST /archive/remove  POST /archive/update
 POST /archive/uploads  POST /archive/uploads/stop  POST /archive/uploads/retry

@@ -158,6 +158,13 @@ def test_the_lists_search_and_page_and_explain(open_page):
     header = next(iter(sheets(download(page, "下载 xlsx")).values()))[0]
     assert "类别" in header and not any(name.isascii() for name in header)
 
+    page.get_by_role("tab", name="要点").click()
+    items.filter(has_text="营业收入 · 2023").click()
+    expect(page.locator("#text .current")).to_have_text("1,000,000.00")
+    assert_wholly_chinese(page.locator("#listings"))
+    header, *rows = next(iter(sheets(download(page, "下载 Excel")).values()))
+    assert [row[header.index("金额")] for row in rows] == [1234567.89, 1000000]
+
     page.get_by_role("tab", name="表格").click()
     expect(items).to_have_text([re.compile("38 行 3 列")])
     items.click()

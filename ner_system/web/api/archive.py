@@ -1,21 +1,25 @@
 """The account's archive."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import Query, Response, UploadFile
 from pydantic import Field
 
 from ner_system.audit.wording import Wording
+from ner_system.facts.export import fact_record
+from ner_system.facts.finding import find_facts
 from ner_system.web.api import shapes
 from ner_system.web.api.extraction import Options
 from ner_system.web.archive import index
 from ner_system.web.archive.documents import add_files, archived_extraction, owner_of, remove
 from ner_system.web.archive.queue import Progress, State
 from ner_system.web.archive.workbook import WorkbookQuery
-from ner_system.web.queries import label_names
+from ner_system.web.downloads import facts_file, tables_file
+from ner_system.web.queries import Filters, label_names
 from ner_system.web.request_context import Context, RequestContext, json_response
 from ner_system.writers.jsonl import to_line
 from ner_system.writers.selection import select
+from ner_system.writers.table_export import ExportedTable, export_tables
 
 router = shapes.api_router("extract", "archive", "/archive")
 upload_router = shapes.api_router("extract", "archive", "/archive", many_files=True)
@@ -53,6 +57,39 @@ class Search(shapes.Paging):
     )
     failed: bool = Field(False, description="List the failures in place of the documents.")
     upload: str | None = None
+
+
+class Format(Filters):
+    format: Literal["json", "xlsx"] = "json"
+    mask: bool = Field(False, description="Hide identity and phone numbers.")
+
+
+class Facts(shapes.Shape):
+    facts: list[dict[str, Any]] = Field(description="As `nersys facts --format jsonl` writes them.")
+    warnings: list[shapes.Notice]  # type: ignore[valid-type]
+
+
+class Cell(shapes.Shape):
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    text: str
+    number: str | None = Field(description="A decimal as printed, in the table's unit; 5.2% is 0.052.")
+    is_header: bool
+    is_unsure: bool
+
+
+class Table(shapes.Shape):
+    source: str | None
+    id: str | int | None
+    caption: str | None
+    unit: str | None
+    page: int | None
+    last_page: int | None
+    start: int
+    end: int
+    cells: list[Cell]
 
 
 @upload_router.post("/uploads", response_model=Upload, status_code=202)
@@ -100,6 +137,26 @@ def get_archived(context: Context, key: str, options: Annotated[Options, Query()
     )
 
 
+@router.get("/documents/{key}/facts", response_model=Facts, responses=shapes.FILE)
+def get_facts(context: Context, key: str, query: Annotated[Format, Query()]) -> Response:
+    """A document's key figures, holders, officers and subsidiaries."""
+    extraction = select(archived_extraction(context, key, update=True), None, query.mask)
+    if query.format == "xlsx":
+        return facts_file(extraction, Wording())
+    found = find_facts(extraction)
+    facts = [fact_record(found, fact) for fact in found.facts]
+    return json_response({"facts": facts, "warnings": [each._asdict() for each in found.warnings]})
+
+
+@router.get("/documents/{key}/tables", response_model=list[Table], responses=shapes.FILE)
+def get_tables(context: Context, key: str, query: Annotated[Format, Query()]) -> Response:
+    """A document's tables, joined over its pages."""
+    extraction = select(archived_extraction(context, key), None, query.mask)
+    if query.format == "xlsx":
+        return tables_file(extraction, Wording())
+    return json_response(list(map(_table, export_tables(extraction))))
+
+
 @router.delete("/documents/{key}", response_model=ArchivedDocument)
 def remove_archived(context: Context, key: str) -> Response:
     """Removes a document for good, from the audit trail too. Also takes a failure off the list."""
@@ -131,3 +188,8 @@ def _document(archived: index.Archived) -> dict[str, Any]:
     fields = archived._asdict() | {"id": archived.document_id, "date": archived.filing_date}
     fields["error"] = {"code": cause["code"], "message": cause["message"]} if cause else None
     return {name: fields[name] for name in ArchivedDocument.model_fields}
+
+
+def _table(table: ExportedTable) -> dict[str, Any]:
+    cells = [it._asdict() | {"number": None if it.number is None else f"{it.number:f}"} for it in table.cells]
+    return {name: getattr(table, name) for name in Table.model_fields} | {"cells": cells}

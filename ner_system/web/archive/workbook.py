@@ -10,10 +10,12 @@ from ner_system.audit.documents import get_document
 from ner_system.audit.wording import Wording
 from ner_system.entities import Extraction
 from ner_system.errors import NersysError, StoreError
+from ner_system.facts.finding import find_facts
 from ner_system.web.archive import index
 from ner_system.web.archive.documents import owner_of
 from ner_system.web.correcting import corrected
 from ner_system.web.downloads import worded_rows
+from ner_system.web.fact_views import FactSheets
 from ner_system.web.queries import Filters
 from ner_system.web.request_context import RequestContext, download
 from ner_system.writers.rows import COLUMNS
@@ -55,11 +57,13 @@ class WorkbookQuery(Filters):
     ) -> None:
         book, header = Workbook(stream), wording.column
         documents = book.add_sheet(_DOCUMENT_COLUMNS, header("documents"), header)
+        facts = FactSheets(book, wording.code)
         entities = book.add_sheet(list(COLUMNS), header("entities"), header) if self.entities else None
         for each in extractions:
             warnings = " ".join(dict.fromkeys(wording.warning(it.code) for it in each.warnings))
             filing = map(each.filing.get, _DOCUMENT_COLUMNS[2:-2])
             documents.extend([[each.source, each.id, *filing, len(each.entities), warnings]])
+            facts.add(find_facts(each))
             if entities:
                 entities.extend(worded_rows(each, wording))
         failed = book.add_sheet(("source", "message"), header("failures"), header)

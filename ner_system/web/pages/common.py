@@ -1,17 +1,20 @@
 """Paging, the document page and its side panel, which several pages share."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from fastapi import Response
 from pydantic import Field
 
 from ner_system.entities import Extraction
-from ner_system.errors import InputError
+from ner_system.errors import InputError, NersysError
+from ner_system.facts.finding import find_facts
 from ner_system.lexicon.entries import LABEL_OF
 from ner_system.store.dictionaries.validation import MAX_NAME
 from ner_system.web import document_html, side_lists
 from ner_system.web.audit_wording import wording_for
 from ner_system.web.correcting import as_word, correction_at
+from ner_system.web.fact_views import fact_items
 from ner_system.web.queries import Filters, Number
 from ner_system.web.request_context import RequestContext
 from ner_system.writers.table_export import export_tables
@@ -34,7 +37,7 @@ class Paged(Filters):
 
 
 class ListQuery(Paged):
-    name: Literal["companies", "people", "amounts", "tables"] = "companies"
+    name: Literal["companies", "people", "amounts", "facts", "tables"] = "companies"
     text: str = ""
 
 
@@ -47,11 +50,26 @@ def side_list(context: RequestContext, extraction: Extraction, query: ListQuery)
             items = side_lists.names(extraction, "PERSON")
         case "amounts":
             items = side_lists.amounts(extraction, context.language)
-        case "tables":
-            items = side_lists.tables(export_tables(extraction), context.language)
+        case _:
+            items = _facts_or_tables(context, extraction, query.name)
     found = side_lists.matching(items, query.text)
     shown = found[query.window["offset"] :][:PAGE_SIZE]
     return context.page("side_list", items=shown, total=len(found), query=query)
+
+
+def _facts_or_tables(context: RequestContext, extraction: Extraction, name: str) -> list[side_lists.Item]:
+    """These take a second in an annual report, so they are kept while she searches them."""
+    cache, language = context.service.side_lists, context.language
+    found = tuple((each.start, each.end, each.label, each.value) for each in extraction.entities)
+    key = f"{context.name} {name} {language.code} {extraction.sha256} {hash((extraction.text, found))}"
+    with suppress(NersysError):
+        return cache.get(context.name, key)
+    if name == "facts":
+        items = fact_items(find_facts(extraction), language)
+    else:
+        items = side_lists.tables(export_tables(extraction), language)
+    cache.put(context.name, items, len(extraction.text), key)
+    return items
 
 
 def document_page(context: RequestContext, extraction: Extraction, **values: Any) -> Response:

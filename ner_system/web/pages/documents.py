@@ -12,7 +12,7 @@ from ner_system.web.access import guarded
 from ner_system.web.archive.documents import archived_extraction, extraction_of, is_archived
 from ner_system.web.audit_wording import wording_for
 from ner_system.web.correcting import corrected
-from ner_system.web.downloads import entities_file, tables_file
+from ner_system.web.downloads import entities_file, facts_file, tables_file
 from ner_system.web.pages.common import ListQuery, document_page, side_list, span_panel
 from ner_system.web.pages.dictionary_forms import done
 from ner_system.web.queries import label_names
@@ -72,6 +72,11 @@ def download_entities(
 ) -> Response:
     extraction = select(_shown(context, key), set(label_names([labels], context)) or None, mask=False)
     return entities_file(extraction, format, wording_for(context))
+
+
+@router.get("/{key}/facts")
+def download_facts(context: Context, key: str) -> Response:
+    return facts_file(_shown(context, key), wording_for(context))
 
 
 @router.get("/{key}/tables")
