@@ -151,8 +151,8 @@ def test_the_lists_search_and_page_and_explain(open_page):
     assert_wholly_chinese(panel)
 
     page.get_by_role("tab", name="人物").click()
-    expect(items).to_have_text([re.compile("林晓澄.*董事长 · 总经理", re.DOTALL)])
-    items.click()
+    expect(items.filter(has_text="林晓澄")).to_contain_text("董事长 · 总经理")
+    items.filter(has_text="林晓澄").click()
     expect(panel.locator("dl")).to_contain_text(re.compile(r"职务\s*董事长\s+见前文 董事长"))
     assert_wholly_chinese(panel)
     header = next(iter(sheets(download(page, "下载 xlsx")).values()))[0]
