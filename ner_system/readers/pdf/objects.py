@@ -23,8 +23,8 @@ _OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP
 
 
 def by_address(function: Any, result: Any, *parameters: Any) -> Any:
-    """A pdfium function that takes and gives handles as plain numbers: thrice as fast, and hashable."""
-    return ctypes.CFUNCTYPE(result, *parameters)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    """A pdfium function that takes and gives handles as plain numbers: faster, and hashable."""
+    return ctypes.PYFUNCTYPE(result, *parameters)(ctypes.cast(function, ctypes.c_void_p).value or 0)
 
 
 _HANDLE, _INT = ctypes.c_void_p, ctypes.c_int
@@ -32,6 +32,8 @@ _page_object = by_address(raw.FPDFPage_GetObject, _HANDLE, _HANDLE, _INT)
 _form_object = by_address(raw.FPDFFormObj_GetObject, _HANDLE, _HANDLE, ctypes.c_ulong)
 _type = by_address(raw.FPDFPageObj_GetType, _INT, _HANDLE)
 _render_mode = by_address(raw.FPDFTextObj_GetTextRenderMode, _INT, _HANDLE)
+_draw_mode = by_address(raw.FPDFPath_GetDrawMode, _INT, _HANDLE, _HANDLE, _HANDLE)
+_count_segments = by_address(raw.FPDFPath_CountSegments, _INT, _HANDLE)
 _clip_path = by_address(raw.FPDFPageObj_GetClipPath, _HANDLE, _HANDLE)
 _count_clip_paths = by_address(raw.FPDFClipPath_CountPaths, _INT, _HANDLE)
 _count_clip_segments = by_address(raw.FPDFClipPath_CountPathSegments, _INT, _HANDLE, _INT)
@@ -157,7 +159,7 @@ class _Reader:
                 self._read_form(address, form)
                 continue
             _bounds(address, *self._to_floats)
-            left, bottom, right, top = self._floats
+            left, bottom, right, top = self._floats[:]
             bounds = (
                 form.matrix.on_rect(left, bottom, right, top) if form.matrix else (left, bottom, right, top)
             )
@@ -200,24 +202,24 @@ class _Reader:
 
     def _read_path(self, address: int, bounds: Rectangle, form: Form) -> None:
         self.objects.paths += 1
-        item, filled, stroked = handle(address), ctypes.c_int(), ctypes.c_int()
-        raw.FPDFPath_GetDrawMode(item, filled, stroked)
-        colour = self._colour(_stroke_colour if stroked.value else _fill_colour, address, form)
+        _draw_mode(address, *self._to_bytes[:2])
+        filled, stroked = self._bytes[:2]
+        colour = self._colour(_stroke_colour if stroked else _fill_colour, address, form)
         if _is_thin(bounds):
             self.objects.strokes.append(Stroke(bounds, colour))
             return
-        if filled.value:
+        if filled:
             fill = self._colour(_fill_colour, address, form)
             self.objects.areas.append(Area(address, self._order, bounds, fill, form))
-        if stroked.value or raw.FPDFPath_CountSegments(item) > _RECTANGLE:
+        if stroked or _count_segments(address) > _RECTANGLE:
             self.objects.strokes += [
-                Stroke(piece, colour) for piece in _pieces(item, form, bool(stroked.value))
+                Stroke(piece, colour) for piece in _pieces(handle(address), form, bool(stroked))
             ]
 
     def _colour(self, getter: Any, address: int, form: Form) -> Colour:
         if not getter(address, *self._to_bytes):
             return 0, 0, 0, round(255 * form.opacity)
-        red, green, blue, opacity = self._bytes
+        red, green, blue, opacity = self._bytes[:]
         return red, green, blue, opacity if form.opacity == 1 else min(opacity, round(255 * form.opacity))
 
     def clip(self, address: int, form: Form, exact: bool = False) -> Rectangle | None:
@@ -230,7 +232,8 @@ class _Reader:
             key = (_clip_segment(path, index, 0), count)  # objects under one clipping path share its points
             if key not in self._clips:
                 self._clips[key] = self._clip_bounds(path, index, count, form)
-            clip = intersection(clip, self._clips[key] or EVERYWHERE)
+            own = self._clips[key] or EVERYWHERE
+            clip = own if clip is EVERYWHERE else intersection(clip, own)
         return clip
 
     def _clip_bounds(self, path: int, index: int, count: int, form: Form) -> Rectangle | None:
