@@ -9,7 +9,7 @@ from ner_system.text.folding import Folded
 from ner_system.text.numerals import CAPITALS, EXACT
 
 _WORDS = "(?:人民币|金额|合计|为|即|[:,\n ])*"
-# What stands between the two: a bracket that opens, or a word that says which form comes next.
+# The text between the two: a bracket that opens, or a word that says which form comes next.
 _BETWEEN = re.compile(
     rf"{_WORDS}(?:[(\[]|,即){_WORDS}|[)\];。]?{_WORDS}[(\[]?{_WORDS}\(?([大小])写\)?{_WORDS}"
 )

@@ -4,12 +4,14 @@ import re
 
 from ner_system.entities import Candidate, Rank
 from ner_system.evidence import AssumedEvidence
+from ner_system.messages import Message
 from ner_system.patterns.amounts import ASSUMED_CURRENCY, PARSERS, bare_figure, broken_figure_warning
 from ner_system.patterns.currencies import add_currency_in_reach, share_currency_backwards
 from ner_system.patterns.meaning import JOINER, add_basis, add_direction
 from ner_system.patterns.parsed import cite
 from ner_system.patterns.qualifiers import qualify
 from ner_system.patterns.wholeness import GLUED, NO_FIGURE, WHOLE, whole_span
+from ner_system.patterns.wholeness.context import is_prose
 from ner_system.text.folding import Folded
 from ner_system.text.units import CURRENCY, parse_unit
 
@@ -19,6 +21,10 @@ GLUED_RANK = Rank.HINT
 
 _LONGEST_JOINER = 6
 _HEADING_REACH = 20
+_TABLE_REACH = 3000  # characters from a table's heading to its last row
+_SCALED_HEADING = re.compile(
+    r"[百千仟万亿](?<![0-9百千万亿余多一二三四五六七八九十佰仟拾壹贰叁肆伍陆柒捌玖].)万?[港美欧]?元"
+)
 _UNIT_BEFORE = re.compile(r"\((?:单位:)?([^()\n]{1,12})\)[:为 ]{0,2}\Z")
 
 
@@ -39,6 +45,11 @@ def read_figure(kind: str, folded: Folded, hit: Candidate, previous: Candidate |
         hit.warning = broken_figure_warning(folded.written(start, end))
         if state is GLUED:
             hit.rank = GLUED_RANK
+        return True
+
+    if kind == "money" and text[end - 1].isdigit() and (heading := _scale_above(folded, start, end)):
+        message = Message("figure_broken.scale", figure=folded.written(start, end), heading=heading)
+        hit.warning = message.code, message
         return True
 
     hit.value, attributes, unit, currency, per, _ = reading
@@ -66,6 +77,21 @@ def read_figure(kind: str, folded: Folded, hit: Candidate, previous: Candidate |
         previous = None
     add_direction(folded, hit, previous)
     return True
+
+
+def _scale_above(folded: Folded, start: int, end: int) -> str | None:
+    """The heading that may give `USD 5,460` in a table's row its scale: 单位：千元."""
+    text = folded.text
+    if (
+        is_prose(text, start, end)
+        or text[start - 1] in "(:为"
+        or "每" in text[max(start - _HEADING_REACH, 0) : start]
+    ):
+        return None
+    first = max(start - _TABLE_REACH, 0)
+    first = max(text.rfind("。", first, start), first)
+    heading = _SCALED_HEADING.search(text, first, start)
+    return heading and folded.written(*heading.span())
 
 
 def _read_after_heading(folded: Folded, hit: Candidate) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from ner_system.patterns.parsed import CACHE_SIZE
 
 _NOT = "(?:不|未|没有?|无)(?:得|应|能|会|可|宜|曾|将|应当|可以)?"
-# What may stand between a bound and its figure: 不超过(含)3亿元, 不超过等值人民币10亿元.
+# The words between a bound and its figure: 不超过(含)3亿元, 不超过等值人民币10亿元.
 _FILLER = r"(?:\((?:含(?:本数)?|下同)\)|等值于?|折合|合计|总计|人民币){0,3}"
 _REACH = 18
 _BEFORE = re.compile(

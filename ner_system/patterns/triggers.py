@@ -91,7 +91,7 @@ def _sentences(text: str, edges: list[int], offsets: list[int]) -> list[Span]:
     return stretches
 
 
-def _hashes(points: NDArray[np.uint32]) -> Iterator[NDArray[np.uint32]]:
+def _hashes(points: NDArray[np.uint32]) -> Iterator[NDArray[np.integer]]:
     """For each offset, a hash of the one, then two, then three characters that start there."""
     mixed = points * _HASH_FACTOR
     for length in range(1, _PREFIX + 1):

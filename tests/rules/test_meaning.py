@@ -14,6 +14,7 @@ DIRECTIONS = [
     ("员工减少20人，连续亏损3年", "down -"),
     ("收入增长至5亿元，亏损收窄至300万元", "- down"),
     ("扭亏为盈500万元，新增借款5万元，增减5%", "- - -"),
+    ("涨跌幅为-1.5%，增减幅度5%", "- -"),
     ("溢利/(虧損)5萬港元", "-"),
     ("收入增长，净利润500万元", "-"),
 ]
@@ -45,7 +46,7 @@ EVIDENCE = [
 @pytest.mark.parametrize(("text", "expected"), DIRECTIONS)
 def test_direction(find, text, expected):
     assert " ".join(each.attributes.get("direction", "-") for each in find(text)) == expected
-    assert not any(each.value.startswith("-") for each in find(text))
+    assert all(each.value.startswith("-") == each.text.startswith("-") for each in find(text))
 
 
 @pytest.mark.parametrize(("text", "expected"), BASES)

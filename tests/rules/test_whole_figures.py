@@ -41,6 +41,9 @@ WHOLE = [
         "新台幣1兆2000億元及新台幣3,500仟元",
         "新台幣1兆2000億元=1200000000000 TWD; 新台幣3,500仟元=3500000 TWD",
     ),
+    ("单位1\t2,237,368.06\t1年以内", "1年=1 年"),
+    ("净利润122\n,614万元，持平", "122\n,614万元=1226140000 CNY"),
+    ("面积11912米²", "11912米²=11912 米²"),
     ("装机540兆瓦", "540兆瓦=540 兆瓦"),
     ("1王晓2张砚3吴青，期限为1周或2周", "1周=1 周; 2周=2 周"),
     ("2024年1 2月31日", "2024年1 2月31日=2024-12-31"),
@@ -54,6 +57,9 @@ BROKEN = [
     ("投资1O0万元", "1O0万元"),
     ("投资1.5E+10元", "1.5E+10元"),
     ("价款叁拾贰忆陆仟万元", "叁拾贰忆陆仟万元"),
+    ("单位：仟元\n砚泊公司 USD 5,460 投资", "USD 5,460"),
+    ("货款1\ufffd34万元", "1\ufffd34万元"),
+    ("净利润&minus;450万元", "&minus;450万元"),
     ("代價為US$5xx", "US$5"),
 ]
 GLUED = [
@@ -111,6 +117,11 @@ def test_a_figure_is_not_joined_across_two_paragraphs(find):
     text = "金额为12,3\n45.67万元"
     [entity] = find(Document(text, [Block(0, 7, "paragraph"), Block(8, len(text), "paragraph")]))
     assert (entity.text, entity.value) == ("45.67万元", None)
+
+
+def test_a_rows_last_figure_is_not_joined_to_the_next_rows_label(find):
+    text = "1至2年的应收账款\t120,733,333.00\t118,832,100.00\t100.00\n3年以上的应收账款\t5,000.00"
+    assert [each.value for each in find(text)] == ["1/2 年", None]
 
 
 def test_an_analysts_rule_goes_through_the_same_check(find):

@@ -25,7 +25,7 @@ from ner_system.patterns.wholeness.heads import MISREAD_CAPITALS, head_in_digits
 from ner_system.patterns.wholeness.signs import SIGNED_WORD, is_spaced_dash, sign_before
 from ner_system.patterns.wholeness.tails import rest_of_digits, rest_of_money
 from ner_system.text.figures import is_too_long, is_well_formed
-from ner_system.text.folding import NO_GAP, SPACE_GAP, WALL, Folded
+from ner_system.text.folding import NO_GAP, SPACE_GAP, WALL, WRAP_GAP, Folded
 from ner_system.text.sentences import Span
 from ner_system.text.units import CURRENCY_NAMES, currency_before
 
@@ -33,7 +33,7 @@ __all__ = ["BROKEN", "GLUED", "NO_FIGURE", "WHOLE", "glued_spans", "whole_span"]
 
 # Most figures have none of these characters beside them, and need no more checks.
 _BEFORE_WORDS = frozenset(NUMERALS + MISREAD_CAPITALS + "\n")
-_BEFORE_DIGITS = _BEFORE_WORDS | frozenset(DIGITS + " ,.。-/+·'OolIEe注)]⁰¹²³⁴⁵⁶⁷⁸⁹⁾①②③④⑤⑥⑦⑧⑨")
+_BEFORE_DIGITS = _BEFORE_WORDS | frozenset(DIGITS + " ,.。;\ufffd-/+·'OolIEe注)]⁰¹²³⁴⁵⁶⁷⁸⁹⁾①②③④⑤⑥⑦⑧⑨")
 _CURRENCY_ENDS = frozenset(name[-1] for name in CURRENCY_NAMES) | {" ", "\n"}
 _DOUBTFUL_BEFORE = _BEFORE_DIGITS | _CURRENCY_ENDS | {"负"}
 _AFTER_YUAN = frozenset(name[0] for name in CURRENCY_NAMES) | frozenset(DIGITS + NUMERALS + " \n(整正")
@@ -52,6 +52,7 @@ _ORDINARY_FIGURE = re.compile(
     r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}(?!\.[0-9]{3,4}%)|[0-9]?(?!\.[0-9]{3,4}%))|0)(?:\.[0-9]{1,4})?+"
     r"(?![-0-9,. \n⁰¹²³⁴-⁹])"
 )
+_THREE_DECIMALS = re.compile(r"\.[0-9]{3}")
 _ALL_DIGITS = re.compile(r"[0-9]+(?:(?:[,.][ \n]?|[ \n][,.]?)[0-9]+)*")
 _POWER_OF_TEN = re.compile(r"10[⁰¹²³⁴-⁹]")
 # Cells have run together where a figure has more digits than anyone writes in its unit.
@@ -84,6 +85,8 @@ def _is_ordinary(match: str, kind: str) -> bool:
             and len(match) > 3
             and bool(_ORDINARY_FIGURE.match(match.removeprefix("人民币")))
         )
+    if kind == "quantity" and _THREE_DECIMALS.search(match):
+        return False
     return kind != "unit_before" and match[-1] not in _SURNAMES and bool(_ORDINARY_FIGURE.match(match))
 
 
@@ -118,6 +121,12 @@ def whole_span(folded: Folded, start: int, end: int, kind: str) -> tuple[int, in
             state = tail_state if state is WHOLE else state
     elif kind == "unit_before":
         end, state = rest_of_digits(folded, start, end)
+    if (
+        state is WHOLE
+        and (text[start - 1] == " " or kind == "quantity")
+        and _joins_two_rows(folded, start, end)
+    ):
+        state = BROKEN
     if state is WHOLE and not _ORDINARY_FIGURE.match(text, start, end):
         state = _judge_digits(folded, start, end, kind)
     return start, end, state
@@ -155,6 +164,16 @@ def _is_row_number(folded: Folded, start: int, end: int) -> bool:
     gaps = folded.gaps[end - 1 : end + 3].tolist()
     is_own_cell = gaps[:2] == [SPACE_GAP, NO_GAP] and (SPACE_GAP in gaps[2:] or "\n" in text[end : end + 3])
     return is_own_cell and (start == 0 or text[start - 1] == "\n")
+
+
+def _joins_two_rows(folded: Folded, start: int, end: int) -> bool:
+    """Whether folding took the end of a row of figures for a wrap: 8,832 1.20⏎1至2年."""
+    text = folded.text
+    digits = _ALL_DIGITS.match(text, start, end)
+    if not digits or WRAP_GAP not in folded.gaps[start + 1 : digits.end()].tolist():
+        return False
+    follows_figure = text[start - 1] == " " and text[start - 2] in DIGITS
+    return follows_figure or bool(_THREE_DECIMALS.search(digits[0]) and not is_prose(text, start, end))
 
 
 def _judge_digits(folded: Folded, start: int, end: int, kind: str) -> State:

@@ -35,6 +35,8 @@ _DAY_AND_MORE = re.compile("[0-9]{2}")
 # Digits that a misread or unknown sign parts from the match: 1·5亿元, 1O0万元, 1.5E+10元, 2,860注1万元.
 _ODD_HEAD = re.compile(rf"[0-9][0-9,.]{{0,20}}(?:[·'OolI注]|[Ee][-+]?|{FOOTNOTE_MARK.pattern})\Z")
 _ODD_CAPITALS = re.compile(rf"[壹贰叁肆伍陆柒捌玖拾佰仟][{NUMERALS}]{{0,20}}[{MISREAD_CAPITALS}]\Z")
+# A glyph that could not be read, or a sign that Markdown spells out.
+_UNREAD_SIGN = re.compile(r"(?:[0-9,.]*\ufffd+|&(?:minus|ndash|euro|pound|#8722|#x2212);)\Z")
 _FRACTION = re.compile(r"(?<![0-9./])([1-9])/([2-9]|1[0-6])(?![0-9.,万亿])")
 _LONGEST_MISTYPED = 10  # characters; a longer figure with its commas out of place is several
 _LONGEST_SMALL = 3  # digits before the point, in a percentage or a count that a space may have cut
@@ -43,7 +45,7 @@ _LONGEST_SMALL = 3  # digits before the point, in a percentage or a count that a
 def head_in_digits(folded: Folded, start: int, end: int, kind: str) -> tuple[int, State]:
     """Where a figure starts whose match has digits before it: 12,3 45.67万元."""
     text = folded.text
-    if text[start - 1] in ",。\n" and text[start - 2] not in DIGITS + ",.":
+    if text[start - 1] in ",。\n" and text[start - 2] not in DIGITS + ",.\n":
         return start, WHOLE
     before = text[max(start - REACH, 0) : start]
     date = before[-1] in "-/." and _DATE_HEAD.search(before)
@@ -101,6 +103,8 @@ def _spaced_head(folded: Folded, first: int, start: int, end: int, kind: str, ta
             return first, BROKEN
     if len(pieces) > 1 and has_spaced_thousands(run + tail):
         return first, WHOLE if stands_in_words and kind == "money" else BROKEN
+    if len(pieces) > 1 and not in_prose:
+        return start, WHOLE
     if is_joinable and stands_in_words and not _YEAR.fullmatch(run.strip()):
         return first, BROKEN
     return start, WHOLE
@@ -114,7 +118,12 @@ def _may_be_cut(text: str, first: int, head: int) -> bool:
 
 
 def _odd_head(folded: Folded, start: int, kind: str, before: str) -> tuple[int, State]:
-    if before[-1] == "/":
+    if before[-1] in ";\ufffd":
+        # Folding also turns control characters, which hide nothing, into U+FFFD.
+        unread = _UNREAD_SIGN.search(before)
+        if unread and folded.written(start - 1, start) in ";\ufffd":
+            return start - len(unread[0]), BROKEN
+    elif before[-1] == "/":
         fraction = _FRACTION.match(folded.text, max(start - 2, 0))
         if kind == "quantity" and fraction and int(fraction[1]) < int(fraction[2]):
             return start, NO_FIGURE  # 2/3名董事

@@ -22,7 +22,7 @@ _CHANGE = re.compile(
 _BEFORE_CURRENCY = re.compile(r"[整正]?[ \n(]?")
 # The currency is a topic, or opens an amount of its own.
 _NOT_ITS_CURRENCY = re.compile(r"[兑区汇指升贬走]|普通股|[ :]?[-0-9壹贰叁肆伍陆柒捌玖A-Za-z]")
-_CUT_BEFORE_UNIT = re.compile(rf"[A-Za-z]|(?:{_MARK}|注[0-9]|[·'])[0-9万亿百千]|\n[百千万亿佰仟]")
+_CUT_BEFORE_UNIT = re.compile(rf"[A-Za-z]|(?:{_MARK}|注[0-9]|[·']|\ufffd+)[0-9万亿百千]|\n[百千万亿佰仟]")
 _MEASURE = re.compile(r"\n(?:[股份吨人户台辆件亩]|平方米)(?:[,。;、)(]|\Z)")
 
 
