@@ -25,6 +25,7 @@ COMMANDS = {
     "extract": Command("a.html --format csv -o", "a.html"),
     "batch": Command("a.html --no-record --format csv -o", "a.html", "entities.csv"),
     "tables": Command("a.html -o", "a.html"),
+    "facts": Command("a.html --format csv -o", "a.html"),
     "train": Command("corpus.jsonl --out", "corpus.jsonl", "model.json"),
     "dict export": Command("--format csv film"),
     "audit runs": Command("--format jsonl -o"),
