@@ -25,6 +25,7 @@ def read_grids(document: Document, folded: Folded) -> list[Grid]:
     edges = folded.offsets.searchsorted([block[:2] for block in document.blocks]).tolist()
     found: dict[int | None, tuple[Grid, dict[tuple[int, int], Cell]]] = {}
     between: list[tuple[int, int, Block]] = []  # the blocks since the last cell
+    last: Cell | None = None
     for block, (start, end) in zip(document.blocks, edges, strict=True):
         start += text[start : start + 1] in ("\n", " ")
         end -= text[end - 1 : end] in ("\n", " ")
@@ -41,10 +42,11 @@ def read_grids(document: Document, folded: Folded) -> list[Grid]:
         if not (cell := cells.get((row, column))):
             ends = row + block.row_span, column + block.column_span
             cells[row, column] = Cell(row, column, *ends, [(start, end)], block.page, block.slack)
-        elif block.continues:
+        elif block.continues and cell is last:
             cell.items[-1] = cell.items[-1][0], end
         else:
             cell.items.append((start, end))
+        last = cells[row, column]
     for grid, cells in found.values():
         _fill(grid, [cells[place] for place in sorted(cells)], text)
     return [grid for grid, _ in found.values()]
@@ -68,10 +70,10 @@ def _paragraphs(blocks: list[tuple[int, int, Block]], folded: Folded) -> list[Pa
 
 
 def _parts(cell: Cell, items: list[str]) -> tuple[Cell, ...]:
-    """A cell for each item, but that a bracket stays whole: 金额(万 and 元)."""
+    """A cell for each item, but for the end of a bracket or of a word: 金额(万 and 元), or 股 and 份."""
     parts: list[Cell] = []
     for span, item in zip(cell.items, items, strict=True):
-        if parts and parts[-1].text.count("(") > parts[-1].text.count(")"):
+        if parts and (len(item) == 1 or parts[-1].text.count("(") > parts[-1].text.count(")")):
             parts[-1].items.append(span)
             parts[-1].text += item
         else:

@@ -91,7 +91,7 @@ _TESTS = [(sort, re.compile("|".join(patterns)).search) for sort, patterns in _S
 
 @lru_cache(maxsize=1 << 14)
 def read_heading(text: str) -> Heading:
-    text = text[-LONGEST_HEADING:]
+    text = text[-LONGEST_HEADING:].replace("(股)公司", "股份有限公司")  # as Taiwan shortens it
     if text not in ("年", "月") and (unit := _unit(text.strip("()[]"))):
         return Heading(unit, Sort.OPEN, only_unit=True)
     brackets = _BRACKET.findall(text)

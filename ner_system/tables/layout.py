@@ -258,7 +258,7 @@ def _labelled(
 
 def _is_stray_word(cell: Cell, header: Header) -> bool:
     """The 支 of 支行, left over on a line, is no unit, unless its column is one of units."""
-    if len(cell.text) > 1 or cell.column == 0 or cell.text in "元%" or not read_heading(cell.text).only_unit:
+    if len(cell.text) > 1 or cell.text in "元%" or not read_heading(cell.text).only_unit:
         return False
     over = header.over(cell.column)
     return not over or "单位" not in over[-1].text

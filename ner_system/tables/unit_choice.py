@@ -147,6 +147,8 @@ class Chooser:
         first = choices[0] if choices else None
         if not first or any(not each or each.unit != first.unit for each in choices):
             return None
+        if first.source == "column" and len(placed.candidates) < 2:  # it may be a scrap of a longer header
+            return None
         return first._replace(certain=all(each and each.certain for each in choices))
 
     def _rules_out(self, path: tuple[Cell, ...], figure: str) -> bool:

@@ -124,6 +124,10 @@ CASES = {
 """,
         {"(94,192)": ("-94192000 HKD", "銷售成本", "二零二四年"), "3": None},
     ),
+    "Hong Kong, with no notes": (
+        "二零二五年 二零二四年\n附註 千港元 千港元\n收益 64,270 5,850\n成本 (310) (120)",
+        {"64,270": ("64270000 HKD", "收益", "二零二五年")},
+    ),
     "a page break": (
         PLAIN + "砚泊科技股份有限公司 2024 年年度报告全文\n64\n销售费用 80.33 76.19\n",
         {"76.19": ("761900 CNY", "销售费用", "上期发生额"), "64": None},
@@ -176,6 +180,7 @@ PROSE = [
     "截至 2018 年 12 月 31 日，公司总资产为 1,234.56\n万元，较上年增长 12.5\n"
     "个百分点。其中现金 300.00\n万元。",
     "联系电话：0755 8888 8888\n传真：0755 8888 9999\n邮编 518000",
+    "目 录\n第一章 释义 4\n第二章 计划的目的.. 5\n第三章 管理机构. 11",
     "第一节 释义 ........ 4\n第二节 公司简介 ........ 5",
     "证券代码：600519    证券简称：砚泊    公告编号：2024-017\n同意 9 票，反对 0 票，弃权 0 票。",
     "1.\t审议通过年度报告\n2.\t审议通过分配方案",
@@ -206,6 +211,13 @@ def test_a_figure_without_a_column_is_reported(read):
     assert read(CASES["a row with too many figures"][0])[1] == ["table_layout"]
     assert read(CASES["a figure that wraps round other cells"][0])[1] == ["figure_broken"]
     assert read(PLAIN)[1] == []
+
+
+def test_a_name_that_wraps_in_a_row_stays_whole(pipeline):
+    text = "序号 受托人名称 是否\n关联 产品类型 金额\n"
+    text += "1\n砚泊银行股份有\n限公司绍兴新昌\n支行\n否\n保本型\n4,000.00\n"
+    names = [entity.value for entity in pipeline.extract(text * 2).entities if entity.label == "COMPANY"]
+    assert names == ["砚泊银行股份有限公司绍兴新昌支行"] * 2
 
 
 def test_form_feeds_give_pages(read):

@@ -14,6 +14,7 @@ from ner_system.readers.text_tables.counted import lay_out_counted
 from ner_system.readers.text_tables.lines import FIGURES, Kind, Lines, Piece, Shape
 from ner_system.readers.text_tables.regions import Region, find_regions
 
+_WORD = 8
 _EDGE = 300  # characters on each side of a page break that show whether a paragraph goes on
 
 
@@ -26,7 +27,7 @@ def cut_blocks(document: Document, rows: list[list[int]]) -> list[Block]:
     for block, offsets in zip(document.blocks, rows, strict=True):
         tables = _tables(lines, block, offsets) if lines and offsets else ()
         cells = sorted(cell for table in tables for cell in _cell_blocks(table, next(numbers), text))
-        blocks += _with_text_between(block, cells, text) if cells else [block]
+        blocks += _mend_cut_words(_with_text_between(block, cells, text), text) if cells else [block]
     return list(_paged(blocks, text)) if "\f" in text.rstrip() else blocks
 
 
@@ -67,9 +68,10 @@ def _is_plainly_a_row(pieces: list[Piece]) -> bool:
 def _cell_blocks(table: TextTable, number: int, text: str) -> Iterator[Block]:
     for row, cells in enumerate(each for each in table.rows if each):
         for cell in cells:
+            wrapped = {piece.start for piece in cell.pieces if piece.may_go_on}
             for start, end in _items(cell, text):
                 place = (number, row, cell.column, cell.row_span, cell.column_span)
-                yield Block(start, end, "cell", None, *place, slack=int(cell.slack))
+                yield Block(start, end, "cell", None, *place, start in wrapped, int(cell.slack))
 
 
 def _items(cell: TextCell, text: str) -> list[tuple[int, int]]:
@@ -106,6 +108,19 @@ def _with_text_between(block: Block, cells: list[Block], text: str) -> Iterator[
         if cell.end > cell.start:
             yield cell
         at = cell.end
+
+
+def _mend_cut_words(blocks: Iterator[Block], text: str) -> Iterator[Block]:
+    """A table's first or last line may be half of a word, as 股份有 is with 限公司."""
+    for before, block in pairwise([None, *blocks]):
+        if before and before.table != block.table and text[before.end : block.start].strip(" \r") == "\n":
+            tail, head = (
+                text[max(before.start, before.end - _WORD) : before.end],
+                text[block.start : block.start + _WORD],
+            )
+            if not (tail[-1] + head[0]).isascii() and breaks.cuts_word(tail, head):
+                block = block._replace(continues=True)
+        yield block
 
 
 def _paged(blocks: list[Block], text: str) -> Iterator[Block]:

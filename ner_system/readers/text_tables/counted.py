@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
+from ner_system.readers import breaks
 from ner_system.readers.text_tables import wording
 from ner_system.readers.text_tables.cells import TextCell, TextTable, column_ranges, fits, is_cut_figure
 from ner_system.readers.text_tables.counted_header import Heading, read_header
@@ -54,10 +56,23 @@ def lay_out_counted(region: Region) -> TextTable:
     if heading.has_notes:
         shapes[0] = {Shape.NOTE}
     exact = _keeps_empty_cells([tail for _, tail in split], heading.width)
+    _mark_wraps([*lead[heading.lines :], *body])
     table = TextTable(heading.rows)
     for head, tail in split:
         table.rows.append(_label_cells(head, heading.labels) + _value_cells(tail, shapes, heading, exact))
     return table
+
+
+def _mark_wraps(lines: list[Line]) -> None:
+    """Which line end parts two cells is a guess, so a name or a date may go on over any of them."""
+    for upper, lower in pairwise(lines):
+        before, after = upper.pieces[-1], lower.pieces[0]
+        are_words = (
+            before.shape is after.shape is Shape.TEXT and not (before.text[-1] + after.text[0]).isascii()
+        )
+        is_cut = upper.kind is Kind.WORDS or breaks.cuts_word(before.text, after.text)
+        adjoins = lower.number == upper.number + 1 and not wording.ITEM_START.match(after.text)
+        after.may_go_on = are_words and is_cut and adjoins
 
 
 def _join_cells(rows: list[Row]) -> list[Row]:

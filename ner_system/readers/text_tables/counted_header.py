@@ -49,10 +49,13 @@ def read_header(
         width for width in sorted(counts, reverse=True) if 8 * counts[width] > len(tails) or counts[width] > 1
     ]
     widths = list(dict.fromkeys([max(counts), *widths[:1]]))
+    fullest = widths[-1]
     if not has_header:
-        return Heading(widths[-1])
+        return Heading(fullest)
     first = next((at for at, line in enumerate(lead) if len(line.pieces) > 1), 0)
     ends = [end for end in range(first + 1, len(lead) + 1) if _may_end(lead, end)]
+    if any(wording.NOTES.fullmatch(piece.text) for line in lead for piece in line.pieces):
+        widths.append(widths[0] + 1)  # the notes' column may be empty
     usual = counts.most_common(1)[0][0]
     for spare in (False, True):
         for width in dict.fromkeys([*widths, usual] if len(lead[first].pieces) > 2 and not spare else widths):
@@ -61,7 +64,7 @@ def read_header(
                 for heading in _readings(lead[:end], width, spare, words):
                     if heading.width > width or all(_agrees(heading, *row) for row in full):
                         return heading
-    return _loose(lead, first, widths[-1])
+    return _loose(lead, first, fullest)
 
 
 def _may_end(lead: list[Line], end: int) -> bool:
@@ -118,11 +121,14 @@ def _readings(lines: list[Line], width: int, spare: bool, words: int) -> Iterato
         return
     if any(piece.text in ("项目", "序号") and piece.opens_line for cell in cells[1:] for piece in cell):
         cells = _corner_first(cells)
+    if len(lines) > 1 and any(len(_text(cell)) == 1 and _text(cell) not in "元%" for cell in cells):
+        return  # the end of a word, whose start is unknown
     corner = _corner_count(cells)
     for labels in dict.fromkeys(
         (corner, max(words, corner), 1, 0) if corner < 2 else (corner, max(words, corner))
     ):
-        if not labels and corner:
+        is_first_year = labels > corner and wording.YEAR.fullmatch(_text(cells[0]))
+        if is_first_year or (not labels and corner):
             continue
         heads = cells[labels:]
         # With empty columns the count proves nothing, so no cell's end may be in doubt.
@@ -157,7 +163,11 @@ def _is_one_level(cells: list[_Words], lines: list[Line]) -> bool:
     """In one level, a line ends only in or beside a wrapped cell, unless each cell has its own line."""
     if any(one[0].start > other[0].start for one, other in itertools.pairwise(cells)):
         return False
-    return all(len(line.pieces) == 1 for line in lines) or all(
+    if all(len(line.pieces) == 1 for line in lines):
+        # 期末余额 may stand over the cells after it, unless they are periods too.
+        periods = [bool(wording.PERIOD.fullmatch(_text(cell))) for cell in cells[1:]]
+        return periods[:2] != [True, False] or sum(periods) > 1 or len(periods) < 3
+    return all(
         not other[0].opens_line or one[0].line != one[-1].line or other[0].line != other[-1].line
         for one, other in itertools.pairwise(cells)
     )

@@ -50,7 +50,7 @@ _WORD = re.compile("[^ \u200b]+")
 _STOP = re.compile(
     r"(?<![制报设工计托资属用位])单 *位 *(?:均?为|:)|币种 *:|[□√☑■] *(?:不?适用|[是否])"
     r"|除.{0,8}[注说]明|以.{2,12}列[示报]"
-    r"|编制单位|(?:法定代表|负责)人 *:|(?:代码|简称|编号) *:|\.{6}|…{3}"
+    r"|编制单位|(?:法定代表|负责)人 *:|(?:代码|简称|编号) *:|\.\.|……|^第.{1,3}[章节]"
 )
 # What a figure's own word starts with, in 2018 年, 10 名, 1 至 2 年 or 0.54 个百分点.
 _AFTER_SMALL = re.compile(r"[年月日个名号至到天人家次岁期季级层楼项条款元股万亿%]")
@@ -82,6 +82,7 @@ class Piece:
     gap: int = 0  # the spaces before it
     tabs: int = 0  # the tabs before it on its line
     opens_line: bool = False
+    may_go_on: bool = False  # it may be the rest of the words that end the line before
     labelless: bool = False  # its line starts with a figure
     left: float = 0  # its place on the line, once the table's measure is known
     right: float = 0
@@ -241,7 +242,7 @@ class Lines:
                 return date[0][-1] != before[-1]
             if len(word) <= 2 and re.search(r"\d月\Z", before):  # 03 月 03, with 日 on the next line
                 return True
-            if len(word) == 1 and before.endswith("注") and len(before) > 2:  # a footnote's mark
+            if len(word) == 1 and before.endswith(("注", "Note")) and len(before) > 2:  # a footnote's mark
                 return True
             if before.count("(") > before.count(")") or (
                 before[-1] > "\u4e00" and _SHARE_IN_WORDS.match(word)
@@ -251,7 +252,7 @@ class Lines:
             is_prefix = _BEFORE_NUMBER.search(before) and (counts or len(before) <= 3 or "%" in word[:-1])
             return bool(is_prefix) and not (before[-1] == ":" and not counts)
         if _LATIN.fullmatch(word) and word != "NA":
-            return not before[-1].isdigit() and before[-1] not in "%)"
+            return before == "%" or (not before[-1].isdigit() and before[-1] not in "%)")
         if before[-1].isascii() and before[-1].isalpha():
             return word[0] == "股" or (len(before) < 4 and word >= "\u4e00")  # A 股
         return word[0] == ")" or before[-1] == "(" or (before.count("(") > before.count(")") and before > "9")

@@ -6,6 +6,7 @@ All text here is in folded characters, without spaces.
 import re
 
 _YEAR = r"(?:(?:19|20)\d\d|二[〇零][〇零一二三四五六七八九]{2})"
+YEAR = re.compile(rf"{_YEAR}(?:年.{{0,7}})?")
 PERIOD = re.compile(
     rf"(?:截至|于)?{_YEAR}(?:年.{{0,12}}|[-/.]\d\d?(?:[-/.]\d\d?)?)?"
     r"|(?:本|上|去)(?:报告)?[期年](?:[初末度]|同期){0,2}(?:数|[发余金].{0,2}额?)?"
@@ -62,6 +63,8 @@ def heads_column(text: str) -> bool:
 
 def header_goes_on(before: str, after: str) -> bool:
     if _is_open(before) or _HEADER_GOES_ON.match(after) or before in ("报告期末", "报告期内"):
+        return True
+    if before.endswith(("账面", "跌价", "减值", "坏账")) or (before[-1] == "股" and after[0] in "东份数本权"):
         return True
     # 营业收入比上年 and 本年比 wait for their 增减, and 占营业收入 for its 比重.
     waits = re.search(r"(?<![占同环分])[比较](?![例重率]).{0,5}\Z|\A占(?!.*(?:比[例重]?|%)\)?\Z)", before)
