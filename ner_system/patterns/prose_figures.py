@@ -25,6 +25,7 @@ _TABLE_REACH = 3000  # characters from a table's heading to its last row
 _SCALED_HEADING = re.compile(
     r"[百千仟万亿](?<![0-9百千万亿余多一二三四五六七八九十佰仟拾壹贰叁肆伍陆柒捌玖].)万?[港美欧]?元"
 )
+_TO_THE_CENT = re.compile(r"(?:,[0-9]{3}){2}\.[0-9]{2}\Z")  # 3,140,000.00 is written out in full
 _UNIT_BEFORE = re.compile(r"\((?:单位:)?([^()\n]{1,12})\)[:为 ]{0,2}\Z")
 
 
@@ -87,6 +88,8 @@ def _scale_above(folded: Folded, start: int, end: int) -> str | None:
         or text[start - 1] in "(:为"
         or "每" in text[max(start - _HEADING_REACH, 0) : start]
     ):
+        return None
+    if _TO_THE_CENT.search(text, start, end):
         return None
     first = max(start - _TABLE_REACH, 0)
     first = max(text.rfind("。", first, start), first)
