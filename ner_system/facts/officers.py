@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ner_system.facts.cell_values import day_in
 from ner_system.facts.kinds import Officer, Quote, Status
+from ner_system.facts.officer_lines import Post, posts_in_lines
 from ner_system.facts.report import Report, Row
-from ner_system.facts.role_lists import split_roles, title_pattern
+from ner_system.facts.role_lists import is_roles, split_roles, title_pattern
+from ner_system.names.occurrences import occurrences
 from ner_system.tables.table import Cell
+from ner_system.text.folding import fold_key
 
 _NAME, _ROLE = (
     re.compile(r"(?:\A|\|)姓名\Z"),
@@ -20,34 +22,32 @@ _ABOUT_OFFICERS = re.compile("董事.{0,8}(?:高级管理|高管|监事)|董监�
 _ELSEWHERE = re.compile(
     "单位名称|股东单位(?:名称)?\\Z|兼职|激励|获授|授予|行权|解锁|变动(?:情形|原因)\\Z|缺席|出席"
 )
-_FORMER, _CURRENT = re.compile(r"离任|离职|卸任|\A原|\(原\)"), re.compile("现任|在任|任免")
+_FORMER, _CURRENT = re.compile(r"离任|离职|卸任|\A原(?!因)|\(原\)"), re.compile("现任|在任|任免")
 _PERSON = re.compile(r"[\u4e00-\u9fff·]{2,4}|[\u4e00-\u9fff]{1,6}(?:·[\u4e00-\u9fff]{1,8})+|[A-Za-z .]{4,30}")
+_CHANGE = re.compile(
+    r"(?P<roles>[^\d。:]{2,30}?)\n?(?:(?P<left>(?:任期满)?离任|解聘)|聘任|被?选举)(?![\n]?[男女])"
+)
 _MARKS = re.compile(r"\([^()]*\)|[*①-⑨]|注[0-9]?\Z|先生|女士")
 _LEAD_IN, _LONGEST_ROLES = 600, 60
 
 
-@dataclass
-class _Post:
-    """One row's roles. A person may have several rows, and stand in several tables."""
-
-    person: str
-    roles: list[str]
-    status: Status | None
-    starts: str | None
-    ends: str | None
-    evidence: list[Quote]
-
-
 def find_officers(report: Report) -> list[Officer]:
-    lists = list(_lists(report))
+    lists = [*([posts_in_lines(report.extraction.text)] if report.is_plain_text else ()), *_lists(report)]
+    stated = {post.person: post.status for posts in lists for post in posts if post.status}
+    left = _roles_left(report, {post.person for posts in lists for post in posts if not post.status})
     officers: dict[tuple[str, Status], Officer] = {}
     for posts in lists:
-        _fill_statuses(
-            report, posts, {post.person: post.status for each in lists for post in each if post.status}
-        )
+        _fill_statuses(report, posts, stated, left)
         listed = {person for person, _ in officers}
         for post in posts:
-            if post.person in listed or not post.status:
+            if (
+                any(
+                    post.person in person
+                    for person in listed
+                    if report.is_plain_text or person == post.person
+                )
+                or not post.status
+            ):
                 continue
             date = post.ends if post.status == "former" else post.starts
             page = report.page(post.evidence[0])
@@ -68,9 +68,9 @@ def find_officers(report: Report) -> list[Officer]:
     return list(officers.values())
 
 
-def _lists(report: Report) -> Iterator[list[_Post]]:
+def _lists(report: Report) -> Iterator[list[Post]]:
     """The rows of each list of officers, which may run over pages."""
-    posts: list[_Post] = []
+    posts: list[Post] = []
     end = -1
     for table in report.tables:
         goes_on = (
@@ -92,7 +92,7 @@ def _lists(report: Report) -> Iterator[list[_Post]]:
         yield posts
 
 
-def _read_row(report: Report, row: Row, before: _Post | None) -> _Post | None:
+def _read_row(report: Report, row: Row, before: Post | None) -> Post | None:
     sex = next((at for at, cell in enumerate(row.cells) if cell.text in ("男", "女")), None)
     roles = next(iter(row.under(_ROLE)), None)
     if sex is None and (
@@ -105,6 +105,8 @@ def _read_row(report: Report, row: Row, before: _Post | None) -> _Post | None:
         near = row.cells[: sex + 4] if sex else []
         roles = next((cell for cell in near if title_pattern().search(cell.text)), roles)
     if not roles or len(roles.text) > _LONGEST_ROLES:
+        return None
+    if report.is_plain_text and not is_roles(roles.text):
         return None
     names = row.cells[: row.cells.index(roles)] if sex is not None else row.under(_NAME)
     named = next(filter(None, (_person(report, row, cell) for cell in names)), None)
@@ -124,8 +126,28 @@ def _read_row(report: Report, row: Row, before: _Post | None) -> _Post | None:
     starts, ends = (
         next((day_in(report, cell) for cell in row.under(column)), None) for column in (_STARTS, _ENDS)
     )
+    if report.is_plain_text and (not starts or len(roles.items) > 1):
+        ends = None  # a row's only date may stand under either header, and a second role has its own
+    elif before and not named and not ends and before.ends and _spans_row(row, before.ends, report):
+        ends = before.ends
     status: Status | None = "former" if former else "current" if current else None
-    return _Post(person, split_roles(re.sub("现任|离任", "、", words)), status, starts, ends, evidence)
+    return Post(person, split_roles(re.sub("现任|离任", "、", words)), status, starts, ends, evidence)
+
+
+def _spans_row(row: Row, day: str, report: Report) -> bool:
+    """Whether a merged cell with this day reaches down into the row."""
+    number = row.cells[0].row
+    return any(cell.row < number < cell.row_end and day_in(report, cell) == day for cell in row.body)
+
+
+def _roles_left(report: Report, people: set[str]) -> dict[str, set[str]]:
+    """The roles that the list of changes says each person has left, and not taken up again."""
+    changes: dict[bool, dict[str, set[str]]] = {True: {}, False: {}}
+    keys = {fold_key(person): person for person in people}
+    for _, end, key in occurrences(report.text, keys):
+        if (found := _CHANGE.match(report.text, end)) and is_roles(found["roles"]):
+            changes[bool(found["left"])].setdefault(keys[key], set()).update(split_roles(found["roles"]))
+    return {person: roles - changes[False].get(person, set()) for person, roles in changes[True].items()}
 
 
 def _person(report: Report, row: Row, cell: Cell) -> tuple[str, Quote] | None:
@@ -134,6 +156,7 @@ def _person(report: Report, row: Row, cell: Cell) -> tuple[str, Quote] | None:
         _NAME.search(row.header(cell))
         and _PERSON.fullmatch(_MARKS.sub("", cell.text))
         and "计" not in cell.text[1:]
+        and not title_pattern().search(cell.text)
     ):
         mark = _MARKS.search(cell.text)
         start, end = cell.span
@@ -146,8 +169,10 @@ def _person(report: Report, row: Row, cell: Cell) -> tuple[str, Quote] | None:
     return report.folded.written(*span), report.quote(span, "person")
 
 
-def _fill_statuses(report: Report, posts: list[_Post], stated: dict[str, Status | None]) -> None:
-    """Without a word on it, a post is former if it ended before the report, and ahead of the others'."""
+def _fill_statuses(
+    report: Report, posts: list[Post], stated: dict[str, Status], left: dict[str, set[str]]
+) -> None:
+    """Without a word on it, a post is former if it was left, or ended before the report and the others'."""
     dated = report.extraction.filing["date"] or ""
     today = dated if len(dated) == len("2024-12-31") else report.period.end if report.period else ""
     ends = Counter(post.ends for post in posts)
@@ -155,4 +180,10 @@ def _fill_statuses(report: Report, posts: list[_Post], stated: dict[str, Status 
         if post.status is None:
             # A board whose term has run out stays on until the next is elected.
             has_ended = post.ends and post.ends <= today and ends[post.ends] <= max(len(posts) / 2, 1)
-            post.status = "former" if has_ended else (not post.ends and stated.get(post.person)) or "current"
+            offices = {role for role in post.roles if not role.startswith(("党", "纪委", "工会"))}
+            was_left = offices and offices <= left.get(post.person, set())
+            post.status = (
+                "former"
+                if has_ended or was_left
+                else (not post.ends and stated.get(post.person)) or "current"
+            )

@@ -18,7 +18,7 @@ from ner_system.text.folding import fold, fold_key
 from ner_system.text.sentences import Span
 
 _PERIODIC = re.compile(
-    "(?:年度?|季度|中期)(?:报告|业绩)|[年季中]报|业绩(?:公[告布]|快报)|(?:审计|财务)报告|财务报表"
+    "(?:年度*|季度|中期)(?:报告|业绩)|[年季中]报|业绩(?:公[告布]|快报)|(?:审计|财务)报告|财务报表"
 )
 _OPENING = 600
 
@@ -72,6 +72,11 @@ class Report:
     @cached_property
     def period(self) -> Period | None:
         return report_period(self.title) or report_period(self.text[:_OPENING]) if self.is_periodic else None
+
+    @cached_property
+    def is_plain_text(self) -> bool:
+        """Whether its tables' columns were inferred from spaces, and so may be astray."""
+        return any(block.kind == "text" for block in self.extraction.document.blocks)
 
     def rows(self, table: Table) -> Iterator[Row]:
         body = {each.cell: each for each in table.body}

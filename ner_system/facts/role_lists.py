@@ -6,12 +6,13 @@ from functools import cache
 from ner_system.enrichment.job_titles import TITLE
 
 _SEPARATOR = re.compile(r"[、,;/\n ]|兼任?|以?及|和(?=[^\W])")
+_ROLE = re.compile(r"[^\W\d]{0,12}(?:[事长理裁监席书官师人员家问记任总表]|职责|C[EFOT]O)")
 _ASIDE = re.compile(r"\([^()]*\)?")
 
 
 @cache
 def title_pattern() -> re.Pattern[str]:
-    return re.compile(f"股东[董监]事|党[委组]委员|代行.{{2,5}}职责|{TITLE}")
+    return re.compile(f"股东[董监]事|董事局秘书|党[委组]委员|代行.{{2,5}}职责|{TITLE}")
 
 
 def split_roles(words: str) -> list[str]:
@@ -25,6 +26,16 @@ def split_roles(words: str) -> list[str]:
         piece = piece.removeprefix("原").removeprefix("公司")
         roles += _titles(piece) or [piece] * (len(piece) > 1)
     return list(dict.fromkeys(roles))
+
+
+def is_roles(words: str) -> bool:
+    """Whether the words are roles and nothing else. A stray line of a text dump fails this."""
+    roles = split_roles(words)
+    return (
+        bool(roles)
+        and all(_ROLE.fullmatch(role) for role in roles)
+        and any(map(title_pattern().search, roles))
+    )
 
 
 def _titles(piece: str) -> list[str]:
