@@ -1,4 +1,4 @@
-"""What 8 bits cost the shipped model: scores the recipe's float weights beside their export.
+"""Measures the cost of 8 bits: scores the recipe's float weights beside their export.
 
 Usage: OMP_NUM_THREADS=1 python -m benchmarks.quantising DATA WORK
 """

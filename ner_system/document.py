@@ -1,4 +1,4 @@
-"""What every reader returns: a text and its layout."""
+"""A document, as every reader returns it: a text and its layout."""
 
 import hashlib
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What the stages propose (candidates) and what users get (entities, extractions)."""
+"""Candidates, which the stages propose, and the entities and extractions that users get."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum

@@ -11,15 +11,10 @@ class NersysError(Exception):
     `message` gives the cause and the fix. `code`, the key up to its first dot, is a stable name for programs.
     """
 
-    default_code = "error"  # TRANSITION
-
-    def __init__(self, key: str, old_code: str | None = None, /, **parameters: Any) -> None:
-        self.message: str
-        if " " in key or old_code or not key.isascii():  # TRANSITION
-            self.message, self.code = key, old_code or self.default_code
-        else:
-            message = Message(key, **parameters)
-            self.message, self.code = message, message.code
+    def __init__(self, key: str, /, **parameters: Any) -> None:
+        message = Message(key, **parameters)
+        self.message: str = message
+        self.code = message.code
         super().__init__(self.message)
 
     @classmethod
@@ -40,25 +35,17 @@ class NersysError(Exception):
 class InputError(NersysError):
     """A document, corpus or import file cannot be read."""
 
-    default_code = "bad_input"  # TRANSITION
-
 
 class RuleError(NersysError):
     """A rule file is broken, or a rule ran out of time."""
-
-    default_code = "bad_rule"  # TRANSITION
 
 
 class ModelError(NersysError):
     """A model folder cannot be loaded, trained or written."""
 
-    default_code = "bad_model"  # TRANSITION
-
 
 class StoreError(NersysError):
     """The database cannot be opened, or refuses a change."""
-
-    default_code = "database"  # TRANSITION
 
 
 def missing_extra(extra: str, purpose: str) -> NersysError:

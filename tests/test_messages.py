@@ -53,13 +53,9 @@ def test_every_key_in_the_source_is_in_the_catalogue_with_its_parameters():
 
 def test_every_entry_has_chinese_that_names_no_flag():
     entries = catalogue().items()
-    wordy = [
-        (key, entry)
-        for key, entry in entries
-        if re.search("[a-z]{3}", re.sub("{.*?}", "", entry.get("en", "any")))
-    ]
     assert [key for key, entry in entries if "zh" not in entry] == []
-    assert [key for key, entry in wordy if not HAN.search(entry["zh"])] == []
+    words = {key: re.sub(r"{.*?}|\W", "", entry["zh"]) for key, entry in entries}
+    assert [key for key, text in words.items() if text and not HAN.search(text)] == []
     assert [key for key, entry in entries if FOR_A_TERMINAL.search(entry["zh"] + entry.get("page", ""))] == []
 
 

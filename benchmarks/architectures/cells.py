@@ -1,4 +1,4 @@
-"""What is compared: a cell is one system trained on one corpus."""
+"""The cells of the comparison. A cell is one system trained on one corpus."""
 
 import json
 from dataclasses import dataclass

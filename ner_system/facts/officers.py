@@ -25,9 +25,10 @@ _ELSEWHERE = re.compile(
 _FORMER, _CURRENT = re.compile(r"离任|离职|卸任|\A原(?!因)|\(原\)"), re.compile("现任|在任|任免")
 _PERSON = re.compile(r"[\u4e00-\u9fff·]{2,4}|[\u4e00-\u9fff]{1,6}(?:·[\u4e00-\u9fff]{1,8})+|[A-Za-z .]{4,30}")
 _CHANGE = re.compile(
-    r"(?P<roles>[^\d。:]{2,30}?)\n?(?:(?P<left>(?:任期满)?离任|解聘)|聘任|被?选举)(?![\n]?[男女])"
+    r"(?P<roles>[^\d。:]{0,30}?)\n?(?:(?P<left>(?:任期满)?离任|解聘)|聘任|被?选举)(?![\n]?[男女])"
 )
 _MARKS = re.compile(r"\([^()]*\)|[*①-⑨]|注[0-9]?\Z|先生|女士")
+_ALL = "*"  # a text dump has set the roles on other lines
 _LEAD_IN, _LONGEST_ROLES = 600, 60
 
 
@@ -145,9 +146,17 @@ def _roles_left(report: Report, people: set[str]) -> dict[str, set[str]]:
     changes: dict[bool, dict[str, set[str]]] = {True: {}, False: {}}
     keys = {fold_key(person): person for person in people}
     for _, end, key in occurrences(report.text, keys):
-        if (found := _CHANGE.match(report.text, end)) and is_roles(found["roles"]):
-            changes[bool(found["left"])].setdefault(keys[key], set()).update(split_roles(found["roles"]))
-    return {person: roles - changes[False].get(person, set()) for person, roles in changes[True].items()}
+        if (found := _CHANGE.match(report.text, end)) and (
+            is_roles(found["roles"]) or not found["roles"].strip()
+        ):
+            changes[bool(found["left"])].setdefault(keys[key], set()).update(
+                split_roles(found["roles"]) or [_ALL]
+            )
+    left, joined = changes[True], changes[False]
+    return {
+        person: roles - {_ALL, *joined[person]} if person in joined else roles
+        for person, roles in left.items()
+    }
 
 
 def _person(report: Report, row: Row, cell: Cell) -> tuple[str, Quote] | None:
@@ -181,7 +190,8 @@ def _fill_statuses(
             # A board whose term has run out stays on until the next is elected.
             has_ended = post.ends and post.ends <= today and ends[post.ends] <= max(len(posts) / 2, 1)
             offices = {role for role in post.roles if not role.startswith(("党", "纪委", "工会"))}
-            was_left = offices and offices <= left.get(post.person, set())
+            gone = left.get(post.person, set())
+            was_left = _ALL in gone or (offices and offices <= gone)
             post.status = (
                 "former"
                 if has_ended or was_left

@@ -1,4 +1,4 @@
-"""What a network is given for a stretch of text. Training and extraction both use this code."""
+"""A network's input features for a stretch of text. Training and extraction both use this code."""
 
 from bisect import bisect_left
 from collections.abc import Iterable

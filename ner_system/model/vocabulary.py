@@ -41,7 +41,7 @@ class Vocabulary:
     def count(
         cls, samples: Sequence[Sample], most_bigrams: int, most_words: int, known: Mapping[str, Sequence[str]]
     ) -> Self:
-        """What the samples have at least twice, and the `known` items, which have pretrained vectors."""
+        """Keeps the items that occur at least twice, and the `known` ones, which have pretrained vectors."""
         text = "".join(sample.text for sample in samples).translate(DIGITS_TO_ZERO)
         points = code_points(text).astype(np.int64)
         characters = Counter({chr(point): count for point, count in _frequent(points, _MOST_CHARACTERS)})

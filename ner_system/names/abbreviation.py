@@ -31,7 +31,7 @@ _LONGEST, _LONGEST_LATIN = 20, 40
 
 
 def own_part(alias: str) -> str:
-    """What is left of an alias without the words that any body might be called by."""
+    """The alias without the words that any body might be called by."""
     return _POINTERS.sub("", _KINDS.sub("", alias)).strip(" .,()")
 
 

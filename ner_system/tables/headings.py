@@ -1,4 +1,4 @@
-"""What a row's or column's heading says about its figures: a unit, or at least their sort."""
+"""Reads a row's or column's heading for its figures' unit, or at least their sort."""
 
 import re
 from enum import Enum, auto

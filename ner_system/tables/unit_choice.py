@@ -38,7 +38,7 @@ class Choice(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """What a figure's column headers, or its row's labels, say together."""
+    """The joint reading of a figure's column headers, or of its row's labels."""
 
     unit: Unit | None = None
     span: Span = (0, 0)

@@ -102,7 +102,7 @@ def fold_key(word: str) -> str:
 
 
 def _hide_markup(document: Document, points: NDArray[np.uint32]) -> None:
-    """What lies outside every block, such as the tags in a Markdown file, is not text."""
+    """Hides the characters outside every block, such as the tags in a Markdown file."""
     edges = [0, *(edge for block in document.blocks for edge in block[:2]), len(points)]
     outside = np.repeat(np.arange(len(edges) - 1) % 2 == 0, np.diff(edges))
     points[outside & (points != SPACE) & (points != NEWLINE)] = INVISIBLE

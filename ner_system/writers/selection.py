@@ -1,4 +1,4 @@
-"""What `--labels` and `--mask` do to an extraction before it is written."""
+"""Applies `--labels` and `--mask` to an extraction before it is written."""
 
 from dataclasses import replace
 

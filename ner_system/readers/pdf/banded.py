@@ -17,7 +17,7 @@ _GUTTER = 0.6  # characters
 
 
 class _Band(NamedTuple):
-    """What stands between two rules."""
+    """The lines between two rules."""
 
     top: float
     bottom: float

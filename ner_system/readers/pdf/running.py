@@ -45,7 +45,7 @@ def _outer_lines(page: Page, from_top: bool) -> list[Line]:
 
 
 def _keys(line: Line, page: Page) -> list[Key]:
-    """What stays the same from page to page: the text, or the text but for a number that counts pages."""
+    """The part that repeats from page to page: the text, or the text but for a number that counts pages."""
     text = line.text
     keys: list[Key] = [("".join(text.split()), None)]
     for number in list(_NUMBER.finditer(text))[-4:]:

@@ -1,4 +1,4 @@
-"""What stands on a page. Lengths are in points, from the top left of the page turned upright."""
+"""The shapes on a page. Lengths are in points, from the top left of the page turned upright."""
 
 import re
 from collections.abc import Iterable

@@ -28,7 +28,7 @@ class Heading:
         return bool(self.names and wording.NOTES.fullmatch(self.names[0]))
 
     def shapes(self, column: int) -> set[Shape]:
-        """What a column may hold, to judge by its header."""
+        """The kinds of cell that a column may hold, to judge by its header."""
         name = self.names[column] if self.names else ""
         if wording.TEXTUAL.fullmatch(name):
             return {Shape.TEXT}

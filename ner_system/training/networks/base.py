@@ -1,4 +1,4 @@
-"""What the trainer, the scorer and storage need of every architecture."""
+"""The base class of every architecture, as the trainer, the scorer and storage use it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -20,7 +20,7 @@ SMALLEST_WINDOW = 160
 
 @dataclass(frozen=True)
 class Settings:
-    """What `--set NAME=VALUE` changes. Each architecture adds its own, and may change these defaults."""
+    """The settings of `--set NAME=VALUE`. Each architecture adds its own, and may change these defaults."""
 
     epochs: int = 20
     patience: int = 6  # epochs without a better dev score before stopping
@@ -76,7 +76,7 @@ class Network(nn.Module):
     def gather_assets(
         cls, settings: Any, samples: Sequence[Sample], lexicon: Lexicon, known: Sequence[str]
     ) -> dict[str, Any]:
-        """What else the network needs, as JSON for its folder. `known` words have pretrained vectors."""
+        """Other data of the network, as JSON for its folder. `known` words have pretrained vectors."""
         return {}
 
     def load_pretrained(self) -> None:

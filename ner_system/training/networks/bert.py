@@ -125,7 +125,7 @@ class BertEncoder(nn.Module):
 
 
 class BertBased(Network):
-    """What the architectures with a BERT encoder have in common."""
+    """The base of the architectures with a BERT encoder."""
 
     joins_sentences = True
 

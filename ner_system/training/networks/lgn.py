@@ -46,7 +46,7 @@ def build_graph(sources: Tensor, targets: Tensor, words: Tensor, inside: Tensor)
 
 
 class Aggregation(nn.Module):
-    """What each node and the relay hear in one round."""
+    """The messages to each node and to the relay in one round."""
 
     def __init__(self, size: int, heads: int) -> None:
         super().__init__()
