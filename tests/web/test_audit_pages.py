@@ -193,4 +193,4 @@ def test_verification_lists_every_altered_document_and_each_says_so(visit, recor
 def test_the_report_and_the_columns_have_their_chinese():
     source = (Path(ner_system.audit.__file__).parent / "templates" / "report.html").read_text("utf-8")
     assert set(re.findall(r'\b_\("(.*?)"[,)]', source)) == set(chinese()["report"])
-    assert len({chinese()["hit_columns"][name] for name in export.COLUMNS}) == len(export.COLUMNS)
+    assert len({chinese()["columns"][name] for name in export.COLUMNS}) == len(export.COLUMNS)
