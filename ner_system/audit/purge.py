@@ -121,6 +121,7 @@ def purge(
     detail = _detail(by, reason)
     with appending(database) as chain:
         connection = chain.connection
+        readmitted = {key for key, last in last_purges(connection, None).items() if last.kind != "purge"}
         for copy in copies:
             with suppress(StoreError):  # purged meanwhile, or damaged: neither stops a purge
                 if corrections:
@@ -129,7 +130,8 @@ def purge(
                 connection.execute(delete(table).where(table.c.record == copy.record)).rowcount
                 for table in (tables.hits, tables.documents, tables.contents)
             )
-            if removed:
+            # One that was only removed from an archive has no rows left, but is not barred yet.
+            if removed or (not readmit and not copy.stored and copy.sha256 in readmitted):
                 chain.append("purge", copy.run, detail, supersedes=copy.record, **_named(copy))
                 if readmit:
                     chain.append("readmission", copy.run, detail, **_named(copy))

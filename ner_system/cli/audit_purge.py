@@ -50,7 +50,7 @@ def purge(
         )
     if stored and not yes and sys.stdin.isatty():
         click.confirm("Remove the text and hits for good?", abort=True, err=True)
-    if not purging.purge(database, stored, by, reason, rewrite=True):
+    if not purging.purge(database, stored or copies, by, reason, rewrite=True):
         raise StoreError("purge_unfinished", name=database.name)
     for copy in stored or copies:
         click.echo(f"Purged record {copy.record}{'' if stored else ' earlier'}: {_described(copy)}.")

@@ -122,3 +122,12 @@ def test_a_document_that_was_only_removed_can_return_to_its_run(database, made):
     assert [content for _, content in recorder.current()] == [""]
     assert recorder.write([(b"a", packed)]) == recorder.write([(b"a", packed)])
     assert len(left(database)) == 6
+
+
+def test_a_document_that_was_only_removed_can_still_be_barred(database, audit, record, made):
+    record(made.contract())
+    purge(database, find_copies(database, "in/contract.txt"), readmit=True)
+    audit("purge", "in/contract.txt")
+    record(made.contract())
+    assert left(database) == []
+    audit("verify")
