@@ -9,6 +9,7 @@ from ner_system.version import VERSION as __version__
 if TYPE_CHECKING:
     from ner_system.entities import Entity, Extraction
     from ner_system.fact_frames import fact_frame
+    from ner_system.identities.frames import filing_frame, name_frame
     from ner_system.loading import load
     from ner_system.pipeline import Pipeline
     from ner_system.writers.rows import to_frame
@@ -21,7 +22,9 @@ __all__ = [
     "Pipeline",
     "__version__",
     "fact_frame",
+    "filing_frame",
     "load",
+    "name_frame",
     "table_frames",
     "to_frame",
 ]
@@ -30,6 +33,7 @@ __all__ = [
 _HOMES = {"Entity": "entities", "Extraction": "entities", "Pipeline": "pipeline", "load": "loading"}
 _HOMES["to_frame"] = "writers.rows"
 _HOMES["fact_frame"] = "fact_frames"
+_HOMES["name_frame"] = _HOMES["filing_frame"] = "identities.frames"
 _HOMES["table_frames"] = "writers.table_export"
 
 

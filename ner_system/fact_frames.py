@@ -13,6 +13,7 @@ from ner_system.facts.export import fact_columns, fact_rows
 from ner_system.facts.finding import find_facts
 from ner_system.facts.items import Item, load_items
 from ner_system.facts.kinds import KINDS, FoundFacts
+from ner_system.identities.reports import recorded_extractions
 from ner_system.loading import load
 from ner_system.pipeline import PathLike, Pipeline
 from ner_system.readers import read_path
@@ -25,15 +26,30 @@ Source = PathLike | Extraction
 
 
 def fact_frame(
-    sources: Source | Iterable[Source], kind: str | None = None, *, items: PathLike | None = None
+    sources: Source | Iterable[Source] | None = None,
+    kind: str | None = None,
+    *,
+    name: str | None = None,
+    run: int | None = None,
+    db: str | None = None,
+    items: PathLike | None = None,
 ) -> "pandas.DataFrame":
-    """One row a fact, from files, folders or extractions. Facts that are in doubt give Python warnings."""
+    """One row a fact, from files, folders or extractions, or from the recorded filings of a company or a run.
+
+    Facts that are in doubt give Python warnings.
+    """
+    if (sources is None) == (name is None and run is None):
+        raise ValueError("Pass sources, or name or run.")
     if kind is not None and kind not in KINDS:
         raise ValueError(f"kind is one of {', '.join(KINDS)}, not {kind!r}.")
     kinds = [kind] if kind else list(KINDS)
-    listed = [sources] if isinstance(sources, str | os.PathLike | Extraction) else sources
+    if sources is None:
+        extractions = recorded_extractions(db, run, name)
+    else:
+        listed = [sources] if isinstance(sources, str | os.PathLike | Extraction) else sources
+        extractions = _extractions(listed, db)
     columns = fact_columns(kinds)
-    found = _find(_extractions(listed), kinds, load_items(Path(items) if items else None))
+    found = _find(extractions, kinds, load_items(Path(items) if items else None))
     return rows_to_frame(columns, fact_rows(found, columns))
 
 
@@ -47,14 +63,14 @@ def _find(
         yield found
 
 
-def _extractions(sources: Iterable[Source]) -> Iterator[Extraction]:
+def _extractions(sources: Iterable[Source], db: str | None) -> Iterator[Extraction]:
     """A file in a folder that can't be read gives a warning. One that was named raises."""
     pipeline: Pipeline | None = None
     for source in sources:
         if isinstance(source, Extraction):
             yield source
             continue
-        pipeline = pipeline or load()
+        pipeline = pipeline or load(db=db)
         is_folder = Path(source).is_dir()
         inside = (path for path in sorted(Path(source).rglob("[!.]*")) if path.is_file())
         for path in inside if is_folder else [source]:

@@ -13,10 +13,13 @@ from ner_system.errors import NersysError
 from ner_system.version import VERSION
 
 _COLLECT_AFTER = 100_000  # new objects: imports and documents make many, and hardly a cycle
-# Each module has a `command`.
+# A module's `command`, unless another of its names follows a colon.
 COMMANDS = {
     "extract": "extract",
     "explain": "explain",
+    "names": "identities:names",
+    "find": "identities:find",
+    "identities": "identities",
     "facts": "facts",
     "tables": "tables",
     "batch": "batch",
@@ -55,7 +58,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return importlib.import_module(f"ner_system.cli.{COMMANDS[cmd_name]}").command
+        module, _, name = COMMANDS[cmd_name].partition(":")
+        return getattr(importlib.import_module(f"ner_system.cli.{module}"), name or "command")
 
     def invoke(self, ctx: click.Context) -> object:
         try:

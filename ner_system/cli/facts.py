@@ -29,6 +29,7 @@ FORMATS = ("table", *ROW_FORMATS)
 @click.command("facts")
 @click.argument("files", metavar="[FILE...]", nargs=-1, callback=expand_patterns)
 @click.option("--run", type=click.IntRange(1), help="The documents of this recorded run.")
+@click.option("--name", help="The recorded filings of this company: any of its names, or its code.")
 @click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False), help="Only this kind of fact.")
 @click.option(
     "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write here, not to the screen."
@@ -46,6 +47,7 @@ FORMATS = ("table", *ROW_FORMATS)
 def command(
     files: tuple[str, ...],
     run: int | None,
+    name: str | None,
     kind: str | None,
     out: Path | None,
     format: str | None,
@@ -59,6 +61,7 @@ def command(
 
     \b
     Example: nersys facts report.pdf --kind figure -o figures.xlsx
+    Example: nersys facts --name 600999 -o by_year.xlsx
     """
     from ner_system.facts.export import write_facts
     from ner_system.facts.finding import find_facts
@@ -66,8 +69,8 @@ def command(
     from ner_system.masking import mask as masked
     from ner_system.outputs import Output
 
-    if bool(files) == bool(run):
-        raise click.UsageError("Name some files, or pass --run.")
+    if bool(files) == bool(run or name):
+        raise click.UsageError("Name some files, or pass --run or --name.")
     out = None if str(out) == "-" else out
     format = choose_format(format, out, FORMATS)
     output = Output(
@@ -75,13 +78,19 @@ def command(
     )
     kinds, wanted = [kind] if kind else list(KINDS), load_items(items)
     inputs = Inputs(files, encoding, mask)
-    extractions = _extracted(inputs, options) if files else _recorded(options["db"], run)
+    extractions = _extracted(inputs, options) if files else _recorded(options["db"], run, name)
     found = (_warn(find_facts(masked(each) if mask else each, kinds, wanted), kind) for each in extractions)
     first = list(islice(found, 1))
+    if name and not first:
+        report(printable(Message("no_facts.issuer", name=name)))
     if first or not inputs.failed:  # if no input could be read, an earlier result stays
         with output.open() as stream:
             if format == "table":
                 _write_table(stream, chain(first, found))
+            elif format == "xlsx" and name and "figure" in kinds:
+                from ner_system.identities.reports import write_company_workbook
+
+                write_company_workbook(stream, [*first, *found])
             else:
                 write_facts(stream, format, chain(first, found), kinds)
     inputs.finish()
@@ -93,16 +102,10 @@ def _extracted(inputs: Inputs, options: dict[str, Any]) -> Iterator[Extraction]:
     return inputs.map(load(**options).run)
 
 
-def _recorded(db: str | None, run: int | None) -> Iterator[Extraction]:
-    from ner_system.audit.current import current_documents
-    from ner_system.audit.runs import get_run
-    from ner_system.store.database import open_existing
+def _recorded(db: str | None, run: int | None, name: str | None) -> Iterator[Extraction]:
+    from ner_system.identities.reports import recorded_extractions
 
-    with open_existing(db) as database, database.read() as connection:
-        if run:
-            get_run(database, run)  # refuses a run that there isn't
-        for document in current_documents(connection, run):
-            yield document.extraction
+    return recorded_extractions(db, run, name)
 
 
 def _name(found: FoundFacts) -> str:

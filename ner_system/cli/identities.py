@@ -23,7 +23,9 @@ _SHOWN_NAMES = 4
 
 _listing_options = together(
     click.option("--run", type=click.IntRange(1, 2**31 - 1), help="Only the documents of this recorded run."),
-    click.option("-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write here, not to the screen."),
+    click.option(
+        "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write here, not to the screen."
+    ),
     click.option(
         "--format",
         type=click.Choice(FORMATS, case_sensitive=False),
@@ -74,8 +76,12 @@ def _listing(
 
 
 def _table(columns: list[str], rows: Sequence[list[Any]]) -> str:
-    shown = [at for at, name in enumerate(columns) if name not in _FILES_ONLY and any(row[at] for row in rows)]
-    shown.sort(key=lambda at: columns[at] in ("also", "written_as", "why", "title", "reason"))  # the long ones last
+    shown = [
+        at for at, name in enumerate(columns) if name not in _FILES_ONLY and any(row[at] for row in rows)
+    ]
+    shown.sort(
+        key=lambda at: columns[at] in ("also", "written_as", "why", "title", "reason")
+    )  # the long ones last
     lines = align([columns[at].upper() for at in shown], [[_cell(row[at]) for at in shown] for row in rows])
     return "".join(click.unstyle(line) + "\n" for line in lines)
 

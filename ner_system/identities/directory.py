@@ -71,7 +71,11 @@ class Directory:
             holding, exact = neighbourhood.keys_holding(self._rows, key), self._keys(key)
             linked = self.everyone() if len(holding) > _MOST_FOLLOWED else self._around(holding | exact)
             whole = dict.fromkeys(self._matching(linked, key))
-            holders = (it for it in linked.identities if any(holding & {row.name_key, row.written_key} for row in it.rows))
+            holders = (
+                it
+                for it in linked.identities
+                if any(holding & {row.name_key, row.written_key} for row in it.rows)
+            )
             found = list(whole | dict.fromkeys(holders))
         return [each for each in found if label in (None, each.label)]
 
@@ -145,7 +149,11 @@ class Directory:
 
     def _keys(self, key: str) -> set[str]:
         nodes = [key] if _NODE.fullmatch(key) else []
-        return {key, keys.stock_code_in(key) or key, *neighbourhood.keys_of_nodes(self._rows, self.records, nodes)}
+        return {
+            key,
+            keys.stock_code_in(key) or key,
+            *neighbourhood.keys_of_nodes(self._rows, self.records, nodes),
+        }
 
     def _matching(self, linked: Linked, key: str) -> list[Identity]:
         if identity := linked.of_node(key):

@@ -23,7 +23,9 @@ LINK_COLUMNS: Columns = {
     **dict.fromkeys(("name", "key", "code", "why", "source", "id"), str),
     **dict.fromkeys(("record", "start", "end"), int),
 }
-PAIR_COLUMNS: Columns = dict.fromkeys(("key", "name", "other_key", "other_name", "code", "why", "source", "id"), str)
+PAIR_COLUMNS: Columns = dict.fromkeys(
+    ("key", "name", "other_key", "other_name", "code", "why", "source", "id"), str
+)
 HISTORY_COLUMNS: Columns = {
     "number": int,
     **dict.fromkeys(("at", "by", "action", "name", "other_name", "reason"), str),
@@ -43,7 +45,16 @@ def name_rows(identities: Iterable[Identity], *, links: bool = True) -> Iterator
 def filing_rows(identity: Identity | None) -> Iterator[Row]:
     for each in identity.appearances if identity else ():
         record, _, *described = each.filing
-        yield [*described, each.is_issuer, each.mentions, each.written_as, each.page, each.start, each.end, record]
+        yield [
+            *described,
+            each.is_issuer,
+            each.mentions,
+            each.written_as,
+            each.page,
+            each.start,
+            each.end,
+            record,
+        ]
 
 
 def link_rows(identity: Identity) -> Iterator[Row]:

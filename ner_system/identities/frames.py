@@ -21,10 +21,14 @@ def name_frame(
 ) -> "pandas.DataFrame":
     """One row for each identity in the recorded filings, as `nersys names` gives."""
     with Directory.at(db, run) as directory:
-        return _frame(export.NAME_COLUMNS, export.name_rows(directory.search(text, label and label.upper())), mask)
+        return _frame(
+            export.NAME_COLUMNS, export.name_rows(directory.search(text, label and label.upper())), mask
+        )
 
 
-def filing_frame(name: str, *, run: int | None = None, db: str | None = None, mask: bool = False) -> "pandas.DataFrame":
+def filing_frame(
+    name: str, *, run: int | None = None, db: str | None = None, mask: bool = False
+) -> "pandas.DataFrame":
     """One row for each filing that mentions a company or a person, as `nersys find` gives."""
     with Directory.at(db, run) as directory:
         return _frame(export.FILING_COLUMNS, export.filing_rows(directory.find(name)), mask)

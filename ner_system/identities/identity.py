@@ -97,19 +97,26 @@ class Identity:
     def reasons(self) -> list[Reason]:
         defined = {(row.written_key, row.name_key): row for row in reversed(self.rows) if row.form}
         links = [
-            (Link(row.form or "", keys.node_of(row.written_key), row.node, *(row[0], *row[-3:-1])), row.written)
+            (
+                Link(row.form or "", keys.node_of(row.written_key), row.node, *(row[0], *row[-3:-1])),
+                row.written,
+            )
             for row in reversed(defined.values())
         ]
         linker = self.linked.linker
         # A company of the dictionary's that no filing writes is no name of its own.
-        links += [(link, "") for link in self.links if link.node in linker.rows and link.why != "same_spelling"]
+        links += [
+            (link, "") for link in self.links if link.node in linker.rows and link.why != "same_spelling"
+        ]
         reasons = [self.linked.explain(link, name) for link, name in links]
         return list({(each.name, each.why): each for each in reasons}.values())
 
     def goes_by(self, key: str) -> bool:
         """Whether a name's key, a stock code or a credit code is one of its own."""
         linker = self.linked.linker
-        if any(key in (row.name_key, row.written_key) for row in self.rows) or key in linker.codes_of(self.key):
+        if any(key in (row.name_key, row.written_key) for row in self.rows) or key in linker.codes_of(
+            self.key
+        ):
             return True
         return any(
             (node in linker.listed and key in linker.listed[node].names)
@@ -134,7 +141,9 @@ class Linked:
             links[linker.groups.root(link.node)].append(link)
         roots = dict.fromkeys(map(linker.groups.root, linker.rows))
         self._by_root = {root: self._describe(root, links.get(root, [])) for root in roots}
-        self.identities = sorted(self._by_root.values(), key=lambda it: (-it.filings, -it.mentions, it.name, it.key))
+        self.identities = sorted(
+            self._by_root.values(), key=lambda it: (-it.filings, -it.mentions, it.name, it.key)
+        )
 
     def of_node(self, node: str) -> Identity | None:
         return self._by_root.get(self.linker.groups.root(node))
@@ -147,7 +156,9 @@ class Linked:
             for link in self.linker.doubts()
             if (one := self.of_node(link.node)) and (other := self.of_node(link.other))
         ]
-        return sorted(found, key=lambda it: (it.one.label == "PERSON", -it.one.filings - it.other.filings, it.one.key))
+        return sorted(
+            found, key=lambda it: (it.one.label == "PERSON", -it.one.filings - it.other.filings, it.one.key)
+        )
 
     def explain(self, link: Link, name: str = "") -> Reason:
         name, detail = name or self._name(link.node), link.detail or ""
@@ -159,13 +170,17 @@ class Linked:
             parameters |= {"by": judged.author or Message("purged.nobody")}
             parameters |= {"reason": judged.reason or Message("purged.no_reason")}
         filing = self.linker.filings.get(link.record or 0)
-        return Reason(name, link.node, link.other, Message(f"link.{link.why}", **parameters), filing, *link[4:6])
+        return Reason(
+            name, link.node, link.other, Message(f"link.{link.why}", **parameters), filing, *link[4:6]
+        )
 
     def _name(self, node: str) -> str:
         if node in self.linker.rows:
             return self.linker.rows[node][0].name
         listing = self.linker.listed.get(node)
-        return (listing.full_name or " ".join(listing.codes) or min(listing.names.values())) if listing else ""
+        return (
+            (listing.full_name or " ".join(listing.codes) or min(listing.names.values())) if listing else ""
+        )
 
     def _describe(self, root: str, links: list[Link]) -> Identity:
         linker = self.linker
@@ -178,7 +193,13 @@ class Linked:
 
         def recency(row: NameRow) -> tuple[bool, bool, str, str, int]:
             is_current = row.node not in linker.former
-            return row.kind == "legal", is_current, date_of(row) * row.is_issuer, date_of(row), len(row.name_key)
+            return (
+                row.kind == "legal",
+                is_current,
+                date_of(row) * row.is_issuer,
+                date_of(row),
+                len(row.name_key),
+            )
 
         head = max(rows, key=recency)
         spellings = Counter(row.name for row in rows if row.node == head.node)

@@ -22,7 +22,9 @@ def in_force(made: list[Judgement]) -> list[Judgement]:
     return sorted({frozenset((each.node, each.other_node)): each for each in kept}.values())
 
 
-def judge(database: Database, action: str, nodes: tuple[str, str], by: str | None, reason: str | None) -> Judgement:
+def judge(
+    database: Database, action: str, nodes: tuple[str, str], by: str | None, reason: str | None
+) -> Judgement:
     with database.write() as connection:
         return _add(connection, action, nodes, None, by, reason)
 

@@ -26,6 +26,7 @@ _TRADES = re.compile(
     "交通|城市|城乡|住房|国有|国土|资源|监督|监管|行政|工商|市场|财政|税务|[国地]税|公安|环境|保护|规划|水务|水利|劳动|人力|社会|"
     "保障|公积金|质量|安全|生产|改革|发改|国资|经济|科学|公共|交易|土地|储备|招标|采购|合作|海关|仲裁|法|[和与及新局委厅办社厂()]"
 )
+_STATE_BANK = re.compile("(?:建设|交通|工商|农业|进出口|开发)银行")
 _UNNAMED_PERSON = re.compile("某|[x×*]|先生|女士|小姐|博士|^.[总董氏]?$")
 _STOCK_CODE = re.compile(r"(?:s[hz]|bj|hk)?[.:]?(\d{1,6})(?:\.(?:s[hzs]|bj|hk|oc))?")
 
@@ -61,7 +62,7 @@ def is_generic(key: str) -> bool:
     """Whether many bodies could be called so: 财务公司, 市政府, 某银行, or a piece such as 科技有限公司."""
     if _ANONYMOUS.search(key) or (not is_legal(key) and _RELATIVE.search(key)):
         return True
-    return not _TRADES.sub("", own_part(key))
+    return not _TRADES.sub("", own_part(key)) and not _STATE_BANK.match(key)
 
 
 def is_unnamed_person(key: str) -> bool:

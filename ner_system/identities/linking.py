@@ -88,7 +88,11 @@ class Linker:
     def _join(self, link: Link, is_sure: bool = True) -> None:
         """Two credit codes are two companies, whatever else is said."""
         one, other = (
-            {said.other_key for member in self.groups.members(node) for said in self.credit_codes.get(member, ())}
+            {
+                said.other_key
+                for member in self.groups.members(node)
+                for said in self.credit_codes.get(member, ())
+            }
             for node in (link.node, link.other)
         )
         if is_sure and not (one and other and one.isdisjoint(other)):
@@ -137,7 +141,10 @@ class Linker:
         if {row.record for row in self.rows[one[0].node]} & {row.record for row in self.rows[other[0].node]}:
             return None
         first, second = ({row.written_key for row in rows if row.form == "header"} for rows in (one, other))
-        if any(abbreviates(name, one[0].name_key) or abbreviates(name, other[0].name_key) for name in first & second):
+        if any(
+            abbreviates(name, one[0].name_key) or abbreviates(name, other[0].name_key)
+            for name in first & second
+        ):
             return "code_and_stock_name"
         earlier, later = sorted(sorted(self._days(rows)) for rows in (one, other))
         is_next = earlier and later and 0 < later[0] - earlier[-1] < _SOONEST_REUSE
@@ -157,7 +164,9 @@ class Linker:
         for node in self._nodes("legal"):
             for code in self.codes_of(node):
                 by_code[code].add(node)
-        written = {key for rows in self.rows.values() for row in rows for key in (row.name_key, row.written_key)}
+        written = {
+            key for rows in self.rows.values() for row in rows for key in (row.name_key, row.written_key)
+        }
         found = {each.node: each for key in (*written, *by_code) for each in self._listings.having(key)}
         for node, listing in sorted(found.items()):
             self.listed[node] = listing
@@ -210,7 +219,9 @@ class Linker:
             return True
         by_root: dict[str, Link] = {}
         for link in owners:
-            if self.groups.root(link.other) != self.groups.root(node) and not self.groups.are_parted(node, link.other):
+            if self.groups.root(link.other) != self.groups.root(node) and not self.groups.are_parted(
+                node, link.other
+            ):
                 by_root.setdefault(self.groups.root(link.other), link)
         if len(by_root) == 1 and row.name_key not in self._listings.by_market:
             (link,) = by_root.values()
@@ -219,7 +230,9 @@ class Linker:
                 self.groups.join(link)
                 return True
         if len(by_root) <= _MOST_PAIRED:
-            self._doubts += [it._replace(why="shared_short_name") for it in by_root.values() if self.rows_of(it.other)]
+            self._doubts += [
+                it._replace(why="shared_short_name") for it in by_root.values() if self.rows_of(it.other)
+            ]
         if row.context_node in self.rows:
             self._doubts.append(Link("inside_name", node, row.context_node, *_place(row)))
         return False

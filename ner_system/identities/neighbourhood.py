@@ -37,7 +37,7 @@ def load_around(
     listings: Listings,
     judgements: list[Judgement],
 ) -> Rows:
-    """Follows every possible link from the `start` keys and codes, so linking gives what it would on all rows.
+    """Follows every possible link from the `start` keys and codes, so linking is as on all rows.
 
     A person leads to her companies, but a company not to its people: they never decide who it is.
     """
@@ -69,10 +69,14 @@ def load_around(
         judged = {node for each in judgements if nodes & {*each[2:4]} for node in each[2:4]}
         found.update(keys_of_nodes(connection, records, judged))
         pending = {key for key in found if key} - seen
-    return Rows(_filings(connection, sorted({row.record for row in names})), sorted(names), sorted(statements))
+    return Rows(
+        _filings(connection, sorted({row.record for row in names})), sorted(names), sorted(statements)
+    )
 
 
-def keys_of_nodes(connection: sa.Connection, records: Collection[int], nodes: Iterable[str]) -> dict[str, str]:
+def keys_of_nodes(
+    connection: sa.Connection, records: Collection[int], nodes: Iterable[str]
+) -> dict[str, str]:
     """The key of each node that the records have, with the node."""
     return {row.name_key: row.node for row in rows_of_nodes(connection, records, nodes)}
 
@@ -87,7 +91,9 @@ def keys_holding(connection: sa.Connection, text: str) -> set[str]:
     return {
         key
         for column in (_names.name_key, _names.written_key)
-        for key in connection.scalars(sa.select(column).where(column.contains(text, autoescape=True)).distinct())
+        for key in connection.scalars(
+            sa.select(column).where(column.contains(text, autoescape=True)).distinct()
+        )
     }
 
 
@@ -97,4 +103,6 @@ def _filings(connection: sa.Connection, records: list[int]) -> dict[int, Filing]
 
 def _having(connection: sa.Connection, column: sa.Column[Any], values: list[Any]) -> Iterator[sa.Row[Any]]:
     for at in range(0, len(values), _AT_ONCE):
-        yield from connection.execute(sa.select(column.table).where(column.in_(values[at : at + _AT_ONCE]))).all()
+        yield from connection.execute(
+            sa.select(column.table).where(column.in_(values[at : at + _AT_ONCE]))
+        ).all()

@@ -44,7 +44,9 @@ def read_filing(record: int, extraction: Extraction) -> FilingRows:
     for entity in extraction.entities:
         if entity.label in LABELS and (written_key := key_of(entity.text)):
             name, form = _meaning(entity, written_key, issuer)
-            spelling = spelling_at[entity.start] = _Spelling(entity.label == "PERSON", key_of(name), written_key)
+            spelling = spelling_at[entity.start] = _Spelling(
+                entity.label == "PERSON", key_of(name), written_key
+            )
             mentions[spelling].append(entity)
             meanings.setdefault(spelling, (name, form))
 
@@ -119,7 +121,7 @@ def _nodes(
 ) -> dict[tuple[bool, str], _Node]:
     """The node of each name. Any filing that writes a registered name gives it the same node."""
     header = extraction.filing.get("stock_code")
-    for spelling, (code, form) in codes.items():
+    for spelling, (code, _) in codes.items():
         is_subject = spelling.name_key == issuer_key if issuer_key else code == header
         if header and is_subject and not spelling.is_person:
             codes[spelling] = (storable(header), "header")

@@ -16,7 +16,10 @@ _QUOTE = '[“”"]?'
 _WHEN = r"(?:已?于?[\d〇○零一二三四五六七八九十]{2,4}年(?:\w{1,2}月)?(?:\w{1,3}日)?起?,?)?"
 _DEFINED = r"(?:\((?:以?下)?简?称[^()]{1,30}\))?"
 _NOW = rf"(?:现在?|后来?|目前|其后|之后|随后)?已?经?{_WHEN}(?:正式|依法|拟|将)?"
-_CHANGED = rf"(?:更名|改名|易名|(?:公司|企业|其)?(?:中文)?名称{_WHEN}已?(?:变更|更改)|(?:变更|更改)(?:公司)?名称|整体(?:变更|改制))"
+_CHANGED = (
+    rf"(?:更名|改名|易名|(?:公司|企业|其)?(?:中文)?名称{_WHEN}已?(?:变更|更改)"
+    r"|(?:变更|更改)(?:公司)?名称|整体(?:变更|改制))"
+)
 # A更名为B; A(现名B); A,2019年3月名称变更为B
 _BECAME = re.compile(
     rf"{_QUOTE}{_DEFINED}[(,]?{_NOW}(?:{_CHANGED}[为成]|改称为?|现名称?为?|现称为?|[变]?更后的?(?:公司)?名称为?):?{_QUOTE}"
@@ -39,7 +42,9 @@ _CAME_FROM = re.compile(rf"{_OPENS}[系是]?由原?{_QUOTE}")
 _BY_RENAMING = re.compile(rf"{_QUOTE}{_DEFINED}{_WHEN}(?:更名|改名|整体变更)(?:而来|而成|设立|成立)")
 _PREDECESSOR = re.compile(rf"{_OPENS}[的其]?前身[为是系]?:?{_QUOTE}")
 # In 原名A的子公司 or 更名为A第一分公司, the name that was found is only the start of the one meant.
-_GOES_ON = re.compile(rf"{_QUOTE}(?:的?(?:全资|控股)?子公司|下属|所属|旗下|\w{{0,6}}(?:[分支](?:公司|行|所|厂)|部|中心))")
+_GOES_ON = re.compile(
+    rf"{_QUOTE}(?:的?(?:全资|控股)?子公司|下属|所属|旗下|\w{{0,6}}(?:[分支](?:公司|行|所|厂)|部|中心))"
+)
 _AMONG_OTHERS = re.compile(rf"{_QUOTE}[、与和及]")
 
 _CREDIT_CODE_FOLLOWS = re.compile(r"信用代码(?:/\w{2,6})?(?:号码?)?[为是]?[:|]*[“\"]?$")
@@ -95,7 +100,10 @@ def _renaming(text: str, first: Entity, second: Entity) -> Said | None:
     if not any(cue in gap for cue in "名称稱原更改由身"):
         return None
     gap = _plain(gap, 0, len(gap))
-    before, after = _plain(text, first.start - _NEAR, first.start), _plain(text, second.end, second.end + 2 * _NEAR)
+    before, after = (
+        _plain(text, first.start - _NEAR, first.start),
+        _plain(text, second.end, second.end + 2 * _NEAR),
+    )
     if _GOES_ON.match(after):
         return None
     if (
@@ -116,5 +124,9 @@ def _renaming(text: str, first: Entity, second: Entity) -> Said | None:
 def _owns_code(text: str, firm: Entity, gap: str) -> bool:
     """The code follows at once, or the firm heads a profile. A shareholder named inside one doesn't."""
     if len(gap) <= _NEAR and "。" not in gap:
-        return not _plain(text, firm.start - _NEAR, firm.start).rstrip(":|").endswith(("股东", "机关", "单位", "人"))
+        return (
+            not _plain(text, firm.start - _NEAR, firm.start)
+            .rstrip(":|")
+            .endswith(("股东", "机关", "单位", "人"))
+        )
     return bool(_INTRODUCED.search(_plain(text, firm.start - _NEAR, firm.start))) and "名称" not in gap

@@ -77,7 +77,9 @@ metadata = MetaData()
 
 
 def _table(name: str, row: type) -> Table:
-    types = {field: Integer if hint in (int, int | None) else Text for field, hint in get_type_hints(row).items()}
+    types = {
+        field: Integer if hint in (int, int | None) else Text for field, hint in get_type_hints(row).items()
+    }
     columns = [Column(field, RecordNumber if field == "record" else kind) for field, kind in types.items()]
     return Table(name, metadata, *columns)
 

@@ -9,7 +9,7 @@ from fastapi import Response
 from ner_system.audit.wording import Wording
 from ner_system.entities import Extraction
 from ner_system.facts.finding import find_facts
-from ner_system.web.fact_views import FactSheets
+from ner_system.facts.sheets import FactSheets
 from ner_system.web.request_context import download
 from ner_system.writers import write_stream
 from ner_system.writers.rows import COLUMNS, entity_rows

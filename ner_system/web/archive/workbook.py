@@ -11,11 +11,11 @@ from ner_system.audit.wording import Wording
 from ner_system.entities import Extraction
 from ner_system.errors import NersysError, StoreError
 from ner_system.facts.finding import find_facts
+from ner_system.facts.sheets import FactSheets
 from ner_system.web.archive import index
 from ner_system.web.archive.documents import owner_of
 from ner_system.web.correcting import corrected
 from ner_system.web.downloads import worded_rows
-from ner_system.web.fact_views import FactSheets
 from ner_system.web.queries import Filters
 from ner_system.web.request_context import RequestContext, download
 from ner_system.writers.rows import COLUMNS
