@@ -3,7 +3,7 @@
 from functools import partial
 
 from ner_system.facts.export import fact_term, item_name
-from ner_system.facts.kinds import Fact, Figure, FoundFacts, Holder, Officer, Subsidiary
+from ner_system.facts.kinds import KINDS, Fact, Figure, FoundFacts, Holder, Officer, Subsidiary
 from ner_system.web.language import Language
 from ner_system.web.side_lists import Item, figure
 
@@ -18,7 +18,7 @@ def fact_items(found: FoundFacts, language: Language) -> list[Item]:
         )
         for it in found.warnings
     ]
-    for fact in found.facts:
+    for fact in sorted(found.facts, key=_quarters_last):
         title, details = _describe(fact, language)
         page = fact.page and language.say("page {page}", page=fact.page)
         first = fact.evidence[0]
@@ -28,6 +28,10 @@ def fact_items(found: FoundFacts, language: Language) -> list[Item]:
             Item(title, shown, [(first.start, first.end)], quoted, fact_term(fact.kind, language.code))
         )
     return items
+
+
+def _quarters_last(fact: Fact) -> tuple[int, bool]:
+    return list(KINDS).index(fact.kind), isinstance(fact, Figure) and "Q" in fact.period
 
 
 def _describe(fact: Fact, language: Language) -> tuple[str, list[str | None]]:

@@ -1,5 +1,6 @@
 """The lists beside a document's text: its companies, people, amounts and tables."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -11,6 +12,7 @@ from ner_system.web.language import Language
 from ner_system.writers.table_export import ExportedTable
 
 _LEAD = 14  # characters before an amount in running text, which say what it is
+_SENTENCE_END = re.compile("[。；]")
 _OTHER_NAMES = 4
 _LONGEST_TITLE = 40
 
@@ -54,7 +56,8 @@ def amounts(extraction: Extraction, language: Language) -> list[Item]:
         headers = [
             first.attributes[name] for name in ("row_header", "column_header") if first.attributes.get(name)
         ]
-        in_text = " ".join(extraction.text[max(first.start - _LEAD, 0) : first.end].split())
+        lead = _SENTENCE_END.split(extraction.text[max(first.start - _LEAD, 0) : first.start])[-1]
+        in_text = " ".join((lead + first.text).split())
         written = " ".join({each.text for each in mentions})
         items.append(Item(readable_value(first, language), headers or [in_text], _spans(mentions), written))
     return items

@@ -73,7 +73,7 @@ def team(new_database, serving):
     with open_database(url) as database:
         roles = {"li": "analyst", "wang": "analyst", "zhao": "auditor"}
         secrets = {name: accounts.add_account(database, name, [role]) for name, role in roles.items()}
-    with serving(Settings(db=url, workers=2, max_upload=1, max_documents=30)) as server:
+    with serving(Settings(db=url, workers=1, max_upload=1, max_documents=30)) as server:
         for name, (password, token) in secrets.items():
             setattr(server, name, client := server.client(headers={"Authorization": f"Bearer {token}"}))
             client.submit("/sign-in", name=name, password=password)
@@ -238,7 +238,7 @@ def test_work_goes_on_after_a_restart(database_url, serving, monkeypatch):
         if tally.done:
             reader.cancel.set()
 
-    with monkeypatch.context() as patch, serving(Settings(db=database_url, workers=2)) as first:
+    with monkeypatch.context() as patch, serving(Settings(db=database_url, workers=1)) as first:
         patch.setattr(planner, "_TASK_DOCUMENTS", 1)
         patch.setattr(reading.UploadReader, "on_progress", stop_early)
         with first.client() as client:
@@ -246,7 +246,7 @@ def test_work_goes_on_after_a_restart(database_url, serving, monkeypatch):
             assert upload["state"] == "stopped" and 0 < upload["documents"] < len(files)
             key = next(iter(client.archived().values()))["key"]
             assert client.delete(f"{API}/documents/{key}").status_code == 409
-    with serving(Settings(db=database_url, workers=2)) as second, second.client() as client:
+    with serving(Settings(db=database_url, workers=1)) as second, second.client() as client:
         assert client.finished(upload["id"])["documents"] == len(files)
         assert client.get("/api/v1/audit/hits?label=MONEY").json()["total"] == len(files)
         assert list(client.archived(text="12.TXT")) == ["12.txt"]

@@ -33,7 +33,7 @@ def office(new_database, serving):
     url = new_database()
     with open_database(url) as database:
         password = accounts.add_account(database, "li", ["analyst", "auditor"]).password
-    with serving(Settings(db=url, workers=2, max_upload=1)) as server:
+    with serving(Settings(db=url, workers=1, max_upload=1)) as server:
         server.password = password
         yield server
 

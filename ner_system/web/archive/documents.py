@@ -38,7 +38,7 @@ def remove(context: RequestContext, chosen: Sequence[index.Archived]) -> None:
     unfinished = {upload.id for upload in context.service.uploads.unfinished(owner_of(context))}
     if any(each.record and each.upload in unfinished for each in chosen):
         raise NersysError("conflict.unfinished_upload")
-    removing.remove(context.database, chosen, context.name)
+    removing.remove(context.database, chosen, context.name, context.language.say("Removed from the archive"))
     for each in chosen:
         for record in each.records:
             context.service.archived.discard(str(record))

@@ -6,6 +6,7 @@ from threading import Event
 
 import sqlalchemy as sa
 
+from ner_system.audit.current import is_latest
 from ner_system.audit.documents import load_document
 from ner_system.audit.tables import contents, records
 from ner_system.batch.job import Job, Listener, Options, Tally
@@ -62,6 +63,7 @@ class UploadReader(Listener):
             index.add(self._database, [self._failure(upload.files[0], full.code, full)])
         finally:
             self.list_new_records()
+            self._unlist_mended_failures()
 
     def on_run(self, run: int) -> None:
         if run not in self.upload.runs:
@@ -102,6 +104,16 @@ class UploadReader(Listener):
                 return self._listed > before
             index.add(self._database, rows)
             self._listed = found[-1].number
+
+    def _unlist_mended_failures(self) -> None:
+        """A resumed batch tries its failures again."""
+        columns = records.c
+        query = sa.select(columns.source, columns.detail).where(
+            columns.run.in_(self.upload.runs), columns.kind == "failure", ~is_latest(columns.number)
+        )
+        with self._database.read() as connection:
+            causes = [(source, json.loads(detail)) for source, detail in connection.execute(query)]
+        index.delete(self._database, [self._failure(source, **cause).key for source, cause in causes])
 
     def _row(
         self, connection: sa.Connection, record: int, kind: str, source: str, detail: str

@@ -50,8 +50,14 @@ def read(context: Context, key: str, revision: Annotated[int | None, Query(alias
     elif (extraction := documents.get(context.name, key)).versions != context.service.versions():
         _open(context, extraction.document, key)
     address = f"/documents/{key}"
+    section = "/archive" if is_archived(key) else "/documents"
     return document_page(
-        context, _shown(context, key), address=address, recorded=None, done=done(context, revision)
+        context,
+        _shown(context, key),
+        section=section,
+        address=address,
+        recorded=None,
+        done=done(context, revision),
     )
 
 
