@@ -42,7 +42,7 @@ def _respond(request: Request, raised: Exception) -> Response:
     error = _as_ours(raised, for_page=not is_api(request))
     status = STATUS.get(error.code, 422)
     if is_api(request):
-        response = error_json(status, error.code, str(error))
+        response: Response = error_json(status, error.code, str(error))
         if status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         return response

@@ -66,7 +66,7 @@ class Format(Filters):
 
 class Facts(shapes.Shape):
     facts: list[dict[str, Any]] = Field(description="As `nersys facts --format jsonl` writes them.")
-    warnings: list[shapes.Notice]  # type: ignore[valid-type]
+    warnings: list[shapes.Notice]
 
 
 class Cell(shapes.Shape):
