@@ -16,11 +16,13 @@ from ner_system.identities.index import indexed
 from ner_system.identities.linking import Linker
 from ner_system.identities.listings import load_listings
 from ner_system.identities.tables import Judgement
+from ner_system.store.chain import head
 from ner_system.store.database import Database, open_existing
 
 _NODE = re.compile(f"[0-9a-f]{{{keys.NODE_LENGTH}}}")
 _MOST_FOLLOWED = 2000  # names that match a search: with more, it is quicker to link them all
 _MOST_LISTED = 20
+_everyone: dict[tuple[object, ...], Linked] = {}
 
 
 class JudgedNames(NamedTuple):
@@ -39,6 +41,7 @@ class Directory:
         self.database, self._rows = database, rows
         with database.read() as connection:
             self.records = frozenset(connection.scalars(records))
+            self._head = (database.url, head(connection))
             self._listings = load_listings(connection)
             self._history = judgements.history(connection)
 
@@ -60,7 +63,12 @@ class Directory:
                 yield directory
 
     def everyone(self) -> Linked:
-        return self._link(neighbourhood.load_all(self._rows, self.records))
+        """The last answer is kept, as a server's list and review pages ask for it again and again."""
+        state = (self._head, self.records, len(self._history), self._listings.token)
+        if (linked := _everyone.get(state)) is None:
+            _everyone.clear()
+            linked = _everyone[state] = self._link(neighbourhood.load_all(self._rows, self.records))
+        return linked
 
     def search(self, text: str | None = None, label: str | None = None) -> list[Identity]:
         """Those with `text` in a name, or as a code. Whole matches come first."""
@@ -134,6 +142,12 @@ class Directory:
         if node == other_node:
             raise InputError("bad_input.one_name", name=name, other=other)
         return judgements.judge(self.database, "part", (node, other_node), by, reason)
+
+    def unlink(self, name: str, nodes: tuple[str, str], by: str | None, reason: str | None) -> Judgement:
+        """Parts the two nodes of one of an identity's `reasons`."""
+        if nodes[0] == nodes[1] or nodes not in [each[1:3] for each in self.get(name).reasons]:
+            raise InputError("conflict.link_gone")
+        return judgements.judge(self.database, "part", nodes, by, reason)
 
     def undo(self, number: int, by: str | None, reason: str | None) -> Judgement:
         return judgements.undo(self.database, number, by, reason)

@@ -108,7 +108,12 @@ class Identity:
         links += [
             (link, "") for link in self.links if link.node in linker.rows and link.why != "same_spelling"
         ]
+        if self.label == "PERSON":  # all the filings of one issuer give a person the same node
+            repeated = (rows[0] for node in self.nodes if len(rows := linker.rows[node]) > 1)
+            tied = (Link("same_issuer", it.node, it.node, detail=it.context_node) for it in repeated)
+            links = [(link, "") for link in tied if link.detail] + links
         reasons = [self.linked.explain(link, name) for link, name in links]
+        reasons = [it if it.other_node in linker.rows else it._replace(other_node=self.key) for it in reasons]
         return list({(each.name, each.why): each for each in reasons}.values())
 
     def goes_by(self, key: str) -> bool:

@@ -19,6 +19,7 @@ class Listing(NamedTuple):
 
 @dataclass
 class Listings:
+    token: str | None  # of the revision
     by_key: dict[str, list[Listing]] = field(default_factory=lambda: defaultdict(list))  # or by code
     by_market: set[str] = field(default_factory=set)  # names such as 证监会, which Hong Kong has too
 
@@ -33,13 +34,13 @@ def load_listings(connection: sa.Connection) -> Listings:
     """The dictionaries as they are now. The last revision that was loaded is kept."""
     token = connection.scalar(sa.select(revisions.c.token).order_by(revisions.c.revision.desc()).limit(1))
     if (listings := _latest.get(token)) is None:
-        listings = _load(connection)
+        listings = _load(connection, token)
         _latest.clear()
         _latest[token] = listings
     return listings
 
 
-def _load(connection: sa.Connection) -> Listings:
+def _load(connection: sa.Connection, token: str | None) -> Listings:
     query = (
         sa.select(entities.c.id, entities.c.full_name, entities.c.codes, entries.c.word)
         .join_from(entries, entities, entities.c.id == entries.c.entity_id)
@@ -53,7 +54,7 @@ def _load(connection: sa.Connection) -> Listings:
             node = node_of(key_of(full_name)) if full_name else node_of("", "listing", str(number))
             found[number] = Listing(node, full_name, tuple(codes.split("|")) if codes else (), names)
         found[number].names.setdefault(key_of(word), word)
-    listings = Listings()
+    listings = Listings(token)
     for listing in found.values():
         for key in (*listing.names, *listing.codes):
             listings.by_key[key].append(listing)

@@ -19,11 +19,12 @@ from ner_system.web.service import Service
 
 API = "/api/v1"
 SESSION_COOKIE = "nersys_session"
-Right = Literal["extract", "edit", "audit", "history"]  # history: to read that of the dictionaries
+# history: to read that of the dictionaries. names: to look up who is in the documents that one may read.
+Right = Literal["extract", "edit", "audit", "history", "names"]
 RIGHTS_OF: dict[str, set[Right]] = {
-    "analyst": {"extract", "edit", "history"},
-    "auditor": {"audit", "history"},
-    "client": {"extract"},
+    "analyst": {"extract", "edit", "history", "names"},
+    "auditor": {"audit", "history", "names"},
+    "client": {"extract", "names"},
 }
 MAX_FILES = 200  # in one request; each holds a file descriptor and up to 1 MB of memory
 _MAX_FIELDS = 100

@@ -40,6 +40,16 @@ DELETE /api/v1/dictionaries/entries/{id}
 POST /api/v1/dictionaries/revisions/{revision}/revert
 GET /api/v1/dictionaries/{dictionary}/export  POST /api/v1/dictionaries/{dictionary}/import
 """
+JUDGING = """
+POST /names/judgements  POST /names/judgements/{number}/undo
+POST /api/v1/names/judgements  POST /api/v1/names/judgements/{number}/undo
+"""
+NAMES = """
+GET /names  GET /names/review  GET /names/history
+GET /names/{name}  GET /names/{name}/facts  GET /names/{name}/workbook
+GET /api/v1/names  GET /api/v1/names/pairs  GET /api/v1/names/judgements
+GET /api/v1/names/{name}  GET /api/v1/names/{name}/filings  GET /api/v1/names/{name}/facts
+"""
 HISTORY = """
 GET /dictionaries/history  GET /dictionaries/history/{number}
 GET /api/v1/dictionaries/revisions  GET /api/v1/dictionaries/revisions/{revision}
@@ -57,11 +67,11 @@ def routes(listed):
     return re.findall(r"([A-Z]+) (\S+)", listed)
 
 
-GUARDED = routes(EXTRACTING + EDITING + HISTORY + AUDITING)
+GUARDED = routes(EXTRACTING + EDITING + JUDGING + NAMES + HISTORY + AUDITING)
 ALLOWED = {
-    "analyst": routes(EXTRACTING + EDITING + HISTORY),
-    "auditor": routes(HISTORY + AUDITING),
-    "client": routes(EXTRACTING),
+    "analyst": routes(EXTRACTING + EDITING + JUDGING + NAMES + HISTORY),
+    "auditor": routes(NAMES + HISTORY + AUDITING),
+    "client": routes(EXTRACTING + NAMES),
 }
 
 
