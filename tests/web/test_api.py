@@ -108,7 +108,7 @@ def test_nothing_is_recorded_unless_asked(client, signed_in):
     response = signed_in["client"].post("/api/v1/extract", json={"text": "作价100万元"})
     assert response.status_code == 200 and "Nersys-Record" not in response.headers
     assert signed_in["auditor"].get("/api/v1/audit/runs").json() == {"items": [], "total": 0}
-    assert "Extractions are not recorded" in signed_in["client"].get("/documents").text
+    assert "Only the archive is recorded" in signed_in["client"].get("/documents").text
     assert "Extractions are recorded" in client.get("/documents").text
     assert not checked(shapes.Health, signed_in["client"].get("/api/v1/health"))["record"]
 

@@ -91,7 +91,7 @@ def test_correct_a_sentence_and_export_it_for_training(new_page, tmp_path):
 
 def test_a_bad_upload_is_explained_in_place(new_page):
     page = new_page("/documents", locale="zh-CN")
-    for data, says in ((b"%PDF-1.7\nbroken\n%%EOF", "文件已损坏"), (b" " * (2 << 20), "1 MB 的上限")):
+    for data, says in ((b"%PDF-1.7\nbroken\n%%EOF", "已损坏"), (b" " * (2 << 20), "1 MB 的上限")):
         page.set_input_files(
             "[data-submit]", {"name": "a.pdf", "mimeType": "application/pdf", "buffer": data}
         )

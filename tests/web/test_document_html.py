@@ -83,7 +83,7 @@ def test_every_phrase_has_its_chinese_with_the_same_fields():
 
 
 def test_every_label_term_column_and_rule_has_its_chinese(pipeline):
-    kinds = [kind for kind in vars(evidence).values() if hasattr(kind, "origin")]
+    kinds = [kind for kind in vars(evidence).values() if isinstance(kind, type) and hasattr(kind, "origin")]
     terms = {*LABELS, *DICTIONARIES, *store.MODES, *KINDS, *ATTRIBUTES, *pipeline.versions}
     terms |= {*get_args(evidence.Supports), *(kind.origin for kind in kinds), "up", "down"}
     terms |= {*("at_most", "at_least", "above", "below"), *("CNY", "HKD", "USD", "TWD")}

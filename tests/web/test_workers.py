@@ -81,7 +81,7 @@ def test_a_job_past_the_time_limit_is_ended(pool, odd_jobs, tmp_path, monkeypatc
 
 def test_a_text_over_the_limit_is_refused(pool):
     document = Document("字" * (jobs.MAX_CHARACTERS + 1))
-    assert code_of(pool.run, jobs.extract, document, jobs.as_opened, None) == "too_large"
+    assert code_of(pool.run, jobs.extract, document, jobs.as_extraction, None) == "too_large"
 
 
 def test_the_shelf_drops_what_was_used_longest_ago():
