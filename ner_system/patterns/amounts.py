@@ -25,7 +25,7 @@ _PER = re.compile("/每?|每")
 _FRACTION = re.compile("([百千万])分之")
 _HALF = re.compile("(个?)半(.*)|(.*)半")
 _LAST_DIGIT = re.compile("(?s:.*)[0-9〇零一二两三四五六七八九十壹贰叁参肆伍陆柒捌玖拾廿卅]")
-_SCALED_CELL = re.compile(r"(\(?[^()]*?)([十百千佰仟]?[万亿]{0,2})(\)?)")
+_SCALED_CELL = re.compile(r"(\(?[^()]*?)([十百千佰仟]?[万亿]{0,2}|[mM]n?|[bB]n)(\)?)")
 
 
 class Reading(NamedTuple):
@@ -186,6 +186,8 @@ def bare_figure(text: str, unit: Unit) -> Parsed:
         scaled = _SCALED_CELL.fullmatch(text)
         if scaled and (times := parse_number(scaled[2])):
             text, unit = scaled[1] + scaled[3], unit._replace(power=times.adjusted())
+        elif scaled and scaled[2].lower() in LATIN_SCALES and unit.label == "MONEY":
+            text, unit = scaled[1] + scaled[3], unit._replace(power=LATIN_SCALES[scaled[2].lower()])
     if (figure := whole_figure(text)) is None:
         return None, {}
     return describe(Amount(Decimal(figure) or Decimal(0)), unit)

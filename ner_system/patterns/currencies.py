@@ -20,14 +20,14 @@ from ner_system.text.units import CURRENCIES, CURRENCY, currency_at, currency_be
 _REACH = 24  # characters before an amount
 _FIELD_REACH = 80  # after 币种:美元
 # The last character of a currency's name, but not of 资金 or 5万元.
-_NAME_END = re.compile("[币金镑郎布比铢盾朗索姆尔拉特吉普戈令$¥€£DBYRP元圆](?<![资现基本万亿千0-9][金元])")
+_NAME_END = re.compile("[币金镑郎布比铢盾朗索姆尔拉特吉普戈令$¥€£DBYRP元圆円](?<![资现基本万亿千0-9][金元])")
 _AMOUNT_END = frozenset("0123456789十百千万亿拾佰仟元圆整余多")
 # Between a currency and its amount: 折算美元约为, 以港币计, 美元金额不超过.
 _LINK = re.compile(
     r"(?:\([^()]{1,4}\)|[总金价余]?额|价[格款值]?|现[金汇钞]|[合共总]?计[价算]?|折[算合]"
     r"|后|的|部分|大?约|[为是达:即\n ]|不?超过|不?[低高]于|每股|,(?=[约为合共即]))*"
 )
-_LABEL_END = re.compile(r"(?:[万千]?元|[计列][价算示]?)?\)[^0-9。;,\n(]{0,10}\n?")
+_LABEL_END = re.compile(r"(?:[万千]?元|[计列][价算示]?)?[)\]][^0-9。;,\n(]{0,10}\n?")
 # The currency is what the sentence speaks of, and the amount is in another: 美元贬值造成损失500万元.
 _TOPIC = re.compile("[兑对区报]|的?(?:汇|中间价|指数|[升贬]值|走[强弱高低]|普通股|等|结算|支付)")
 _CLAUSE = re.compile("[^,。;:\n0-9()]*:?")
@@ -101,7 +101,7 @@ def _read_name_before(folded: Folded, hit: Candidate, name: Span) -> bool:
     """False if the currency that is named before the amount says nothing about it."""
     text, (start, end) = folded.text, name
     lead = text[max(start - 3, 0) : start]
-    if lead.rstrip("百千万").endswith(("(", "(以", "(按", "位:")) and _LABEL_END.fullmatch(
+    if lead.rstrip("百千万").endswith(("(", "[", "(以", "(按", "位:")) and _LABEL_END.fullmatch(
         text, end, hit.start
     ):
         _name_currency(folded, hit, name, "before")

@@ -9,13 +9,13 @@ from ner_system.patterns.parsed import CACHE_SIZE, cite
 from ner_system.text.folding import Folded
 from ner_system.text.numerals import parse_number
 
-_LOSS = "亏损|亏蚀|亏空|净损失?|损失净额|(?<![盈扭减])亏"
+_LOSS = "亏损|亏蚀|亏空|净损失?|损失(?:净额)?(?!率)|(?<![盈扭减])亏"
 _DOWN = (
-    "负[增成]长|下[降跌滑调浮挫修行探]|减[少低退]|降[低息准价]|(?<![涨增升])[跌减降]幅|回落|[萎收]缩|缩[减水小短]|收窄|衰[退减]|削减|压降|走低|贬值|净流出"
+    "负[增成]长|下[降跌滑调浮挫修行探]|减[少低退产值记收]|降[低息准价]|(?<![涨增升])[跌减降]幅|回落|[萎收]缩|缩[减水小短]|收窄|衰[退减]|削减|压降|走低|贬值|净流出"
     "|调[低降]|重挫|(?<![增加])减|(?<![升])降|(?<![涨])跌"
 )
 _UP = (
-    "增[长加幅速]|成长|上[升涨调浮扬修行]|提[高升]|[涨升]幅|[回攀飙]升|扩大|延长|走高|升值|净流入|调[高升]|加息|[涨提]价"
+    "增[长加幅速产值收]|成长|上[升涨调浮扬修行]|提[高升]|[涨升]幅|[回攀飙]升|扩大|延长|走高|升值|净流入|调[高升]|加息|[涨提]价"
     "|(?<![新定转])增|涨|(?<![0-9毫公千万/每])升"
 )
 _WORD = rf"(?<![/\\])(?<!/\()(?:(?P<loss>{_LOSS})|(?P<down>{_DOWN})|(?P<up>{_UP}))"
@@ -31,16 +31,21 @@ _DIRECTION_AFTER = re.compile(
     "(?:左右|以上)?(?:的(?:[同环]比|年均|复合|净){0,2}|之)"
     "(?:(?P<loss>亏损)|(?P<down>负增长|下[降跌滑]|[降跌减]幅)|(?P<up>增[长幅速]|[涨升]幅|上[升涨]))"
 )
-_ANY_DIRECTION = re.compile(_WORD)
 _DIRECTION_CHARACTER = re.compile("[加亏损降跌滑调浮挫修行探减落缩窄衰低贬流增成升涨扬提扩延高]")
-_BOTH_WAYS = re.compile("增减|涨跌|盈亏|升降|损益")
+# Since 2019 an income statement's 损失 is negative, so in a table that word says nothing.
+_HEADER_DIRECTION = re.compile(
+    rf"(?!.*(?:[/-]|增减|涨跌|盈亏|升降|损[益失]|填列|[利汇]率[上下提降]|[升贬减]值|扭亏|弥补|抵扣))"
+    rf"[^()]*?{_WORD}(?:率|[金总净数]?额|幅度|比[例率]|数量?)?(?:\((?:(?!{_LOSS}|[增减升降]).)*\))?\Z"
+)
+# The amount before 或12%, which says the same in other terms.
+_RESTATED = re.compile(r"-?[0-9][0-9,.]*[百千万亿]{0,2}(?:[港美]?元|股)(?:人民币)?,?(?:或|即)约?\Z")
 _REACH = 16
 # Between the ends of a range, or the items of a list.
 JOINER = re.compile(r"(?:\(含\))? ?(?:[-~]{1,2}|[至到、和及与/]|以及) ?")
 _SPAN_OF_TIME = re.compile("[年月日天周]|季度|小时")
 
 _BASIS = re.compile(
-    r"每(?P<count>[0-9][0-9,]{0,6}|[一十百千万]{1,2})?"
+    r"每(?:持有?)?(?P<count>[0-9][0-9,]{0,6}|[一十百千万壹拾佰仟]{1,2})?"
     r"(?:(?P<security>股(?!东)|份|张|手)|(?P<time>[年月日天周]|季度?|小时)"
     r"|(?P<thing>[吨桶克升亩度瓦台辆件户人次瓶箱片米]|平方?米|立方米|公[斤里顷]|千[克瓦]时?|盎司))"
 )
@@ -49,31 +54,33 @@ _SHORT_BASIS = re.compile(
 )
 _BASIS_REACH = 70
 _TOTAL = re.compile("合计|共|总|累计|[。;\n]")
-_HANDED_OUT = re.compile("派|送|转增|配[售股]|获[得配]|分配|红利|股[利息]|税[前后]")
+_HANDED_OUT = re.compile("派|送|转增|配|获得|红利|股[利息]|税[前后]")
 # A few words may part the basis from its figure: 每月支付租金5万元.
 _MOST_WORDS = {"time": 8, "thing": 10, "security": 30}
 _MOST_PER_SECURITY = 5  # digits; a larger amount is a total
 _PER_AFTER = re.compile(r"/(?:[年月日天人]|小时)")
+_BRACKETED_BASIS = re.compile(r"\(每((?:10)?股|[吨年月])\)")
 
 
+@lru_cache(maxsize=CACHE_SIZE)
 def direction_of(header: str) -> str | None:
-    """The one direction that a header names: `up` for 同比增长, none for 增加/(减少)."""
-    found = {word.lastgroup for word in _ANY_DIRECTION.finditer(header)}
-    if len(found) != 1 or "/" in header or _BOTH_WAYS.search(header):
+    """The direction that a header ends in: `up` for 同比增长(%), none for 增加/(减少) or 减:营业成本."""
+    if not (word := _HEADER_DIRECTION.match(header)):
         return None
-    return "up" if found == {"up"} else "down"
+    return "up" if word["up"] else "down"
 
 
 def add_direction(folded: Folded, hit: Candidate, joined: Candidate | None) -> None:
     """`joined` is the figure before this one in a range or a list, whose direction it shares."""
-    text = folded.text
-    first = hit.start - _REACH if hit.start > _REACH else 0
+    text, last = folded.text, hit.start
+    if hit.label == "PERCENT" and text[last - 1] in "或即约":
+        amount = _RESTATED.search(text, max(last - 2 * _REACH, 0), last)
+        last = amount.start() if amount else last
+    first = last - _REACH if last > _REACH else 0
     word = None
-    if text[hit.start - 1] in _ENDS_DIRECTION and (
-        cue := _DIRECTION_CHARACTER.search(text, first, hit.start)
-    ):
+    if text[last - 1] in _ENDS_DIRECTION and (cue := _DIRECTION_CHARACTER.search(text, first, last)):
         first = max(cue.start() - 3, 0)
-        word = _word_before(text[first : hit.start])
+        word = _word_before(text[first:last])
     if word:
         kind, form, start, end = word[0], "before", first + word[1], first + word[2]
     elif joined and "direction" in joined.attributes:
@@ -108,6 +115,9 @@ def add_basis(folded: Folded, hit: Candidate) -> None:
         and (per := _PER_AFTER.match(text, hit.end))
     ):
         _set_basis(folded, hit, per[0][1:], "after", per.start(), per.end())
+        return
+    if text[hit.end : hit.end + 2] == "(每" and (per := _BRACKETED_BASIS.match(text, hit.end)):
+        _set_basis(folded, hit, per[1], "after", per.start() + 1, per.end() - 1)
         return
     if (at := text.rfind("每", start - _BASIS_REACH if start > _BASIS_REACH else 0, start)) >= 0:
         basis = _BASIS.match(text, at, start)

@@ -5,14 +5,14 @@ import re
 from ner_system.entities import Candidate, Rank
 from ner_system.evidence import AssumedEvidence
 from ner_system.messages import Message
-from ner_system.patterns.amounts import ASSUMED_CURRENCY, PARSERS, bare_figure, broken_figure_warning
+from ner_system.patterns.amounts import ASSUMED_CURRENCY, PARSERS, Reading, bare_figure, broken_figure_warning
 from ner_system.patterns.currencies import add_currency_in_reach, share_currency_backwards
 from ner_system.patterns.meaning import JOINER, add_basis, add_direction
 from ner_system.patterns.parsed import cite
 from ner_system.patterns.qualifiers import qualify
 from ner_system.patterns.wholeness import GLUED, NO_FIGURE, WHOLE, whole_span
 from ner_system.patterns.wholeness.context import is_prose
-from ner_system.text.folding import Folded
+from ner_system.text.folding import SPACE_GAP, Folded
 from ner_system.text.units import CURRENCY, parse_unit
 
 FIGURE_KINDS = (*PARSERS, "unit_before")
@@ -48,7 +48,10 @@ def read_figure(kind: str, folded: Folded, hit: Candidate, previous: Candidate |
             hit.rank = GLUED_RANK
         return True
 
-    if kind == "money" and text[end - 1].isdigit() and (heading := _scale_above(folded, start, end)):
+    may_be_cells = kind == "money" and (
+        text[end - 1].isdigit() or _has_currency_apart(folded, start, reading)
+    )
+    if may_be_cells and (heading := _scale_above(folded, start, end)):
         message = Message("figure_broken.scale", figure=folded.written(start, end), heading=heading)
         hit.warning = message.code, message
         return True
@@ -78,6 +81,14 @@ def read_figure(kind: str, folded: Folded, hit: Candidate, previous: Candidate |
         previous = None
     add_direction(folded, hit, previous)
     return True
+
+
+def _has_currency_apart(folded: Folded, start: int, reading: Reading) -> bool:
+    """As in a row whose cells are 12,000 and 新台币."""
+    if not reading.currency or reading.per:
+        return False
+    at = start + reading.currency[0]
+    return at > start and folded.text[at - 1].isdigit() and bool(folded.gaps[at] == SPACE_GAP)
 
 
 def _scale_above(folded: Folded, start: int, end: int) -> str | None:

@@ -1,6 +1,7 @@
 """Runs the rules that need a table, and gives every hit in a cell its headers."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Any
@@ -17,6 +18,7 @@ from ner_system.patterns.amounts import (
     set_currency,
 )
 from ner_system.patterns.matching import Matcher, Span
+from ner_system.patterns.meaning import direction_of
 from ner_system.patterns.parsed import cite
 from ner_system.tables.bare_figures import BareFigure, Doubt, read_bare_figures
 from ner_system.tables.headings import LONGEST_HEADING, read_heading
@@ -25,6 +27,8 @@ from ner_system.tables.unit_choice import Choice, Chooser
 from ner_system.text.folding import Folded
 
 _LARGEST = {"%": 100_000, "年": 1900}
+_FIGURE_LABELS = ("MONEY", "PERCENT", "QUANTITY")
+_COMPARES = re.compile("变[动化]|[增减差比较率]|调整|影响")
 _WARNINGS = {Doubt.UNIT: "table_without_unit", Doubt.COLUMN: "table_layout"}
 
 
@@ -59,9 +63,14 @@ def _warnings(figures: list[BareFigure], folded: Folded) -> Iterator[Notice]:
 
 def _keep_in_cell(hit: Candidate, tables: Tables, choosers: dict[Table, Chooser], folded: Folded) -> bool:
     """Corrects a prose rule's hit by its headers: 300万元 beside the 币种 美元, or an amount as a PHONE."""
-    if hit.label not in ("MONEY", "PHONE") or not (place := tables.at(hit.start)) or not place.body:
+    may_be_millions = hit.label == "QUANTITY" and folded.text[hit.end - 1] == "m"
+    if hit.label not in ("MONEY", "PHONE") and not may_be_millions:
+        return True
+    if not (place := tables.at(hit.start)) or not place.body:
         return True
     chooser = choosers[place.table]
+    if may_be_millions:
+        return not (place.cell.content is Content.FIGURE and chooser.has_money_unit(place.body))
     if hit.label == "PHONE":
         return not (place.cell.text.isdigit() and chooser.is_headed_as_amount(place.body))
     if ASSUMED_CURRENCY in hit.evidence and (named := chooser.currency_in_reach(place.body)):
@@ -155,6 +164,22 @@ def _add_headers(hits: list[Candidate], tables: Tables, folded: Folded) -> None:
             hit.attributes["row_header"] = written(_row_header(body.labels))
         if body.columns and not body.doubtful:
             hit.attributes["column_header"] = written(body.columns)
+        if hit.label in _FIGURE_LABELS and body.cell.content is Content.FIGURE and not body.doubtful:
+            _add_direction(hit, body, folded)
+
+
+def _add_direction(hit: Candidate, body: BodyCell, folded: Folded) -> None:
+    """From the column 同比下降, or from the row 净亏损 unless the column gives its ratio or change."""
+    if hit.value is None or "direction" in hit.attributes:
+        return
+    headers = [("column", cell) for cell in body.columns[-1:]]
+    if hit.label != "PERCENT" and not any(_COMPARES.search(cell.text) for cell in body.columns):
+        headers += [("row", cell) for cell in body.labels[-1:]]
+    for source, cell in headers:
+        if direction := direction_of(cell.text[-LONGEST_HEADING:]):
+            hit.attributes["direction"] = direction
+            hit.evidence.append(_cite(folded, "direction", source, cell.span))
+            return
 
 
 def _take_in_brackets(hit: Candidate, cell: Cell, folded: Folded) -> None:

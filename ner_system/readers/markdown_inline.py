@@ -3,11 +3,13 @@
 The text itself must stay as decoded, so a copy is made in which each such character is `BLANK`.
 """
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from ner_system.readers.marks import read_raised
+from ner_system.text.characters import REFERENCE
 
 BLANK = "\ufdd2"
 CUT = "\ufdd3"  # blank too, but its neighbours are not one figure, as in 2023[^1]450
@@ -44,7 +46,7 @@ _TEX_MARKUP = re.compile(
 _TEX_SPACES = re.compile(rf"(\\[a-z]+ )|[ {BLANK}]+")  # the space that ends a command stays
 # Bold is told from the stars of a masked number or name (138****1234, 张**、李**) by its neighbours.
 _MARKUP = re.compile(
-    r"</?(?:b|i|u|em|strong|span|font|a|img|center|html|body|ins|mark|small|code)\b[^<>]{0,2000}>|&nbsp;"
+    r"</?(?:b|i|u|em|strong|span|font|a|img|center|html|body|ins|mark|small|code)\b[^<>]{0,2000}>|&(?:nb|en|em|thin)sp;"
     r"|!\[[^\[\]\n]{0,200}\]\([^()\n]*\)|\\(?=[*%_|$~.\-])"
     r"|(?<!\*)(?P<stars>\*{2,3})(?P<bold>[^*\s、，。,][^*\n]{0,300}?)(?P=stars)(?!\*)"
     r"|(?<!`)`(?P<code>[^`\n]{1,300})`(?!`)|(?<![_\w])__(?P<lined>[^_\s][^_\n]{0,300}?)__(?!_)",
@@ -61,7 +63,18 @@ def blank_markup(text: str) -> tuple[str, int]:
     text = _STRUCK.sub(lambda found: BLANK * len(found[0]), text)
     text = _FORMULA.sub(_blank_formula, text)
     text = _RAISED.sub(_blank_raised, text)
-    return _MARKUP.sub(_blank_around, text), hidden
+    return REFERENCE.sub(_blank_reference, _MARKUP.sub(_blank_around, text)), hidden
+
+
+def _blank_reference(found: re.Match[str]) -> str:
+    """One character of `&minus;` stays, and folding reads the sign there. It is the last one of a unit."""
+    written, sign = found[0], html.unescape(found[0])
+    if len(sign) > 1:
+        return written
+    blanks = BLANK * (len(written) - 1)
+    if sign.isspace():
+        return blanks + BLANK
+    return blanks + ";" if sign in "%‰)²³" else "&" + blanks
 
 
 def _blank_spans(text: str, spans: Iterator[tuple[int, int]]) -> str:
@@ -123,7 +136,7 @@ def _blank_formula(found: re.Match[str]) -> str:
     tex = found[name]
     if name == "dollars" and (not _MATHS.match(tex) or _HAN.search(_TEX_TEXT.sub("", tex))):
         return found[0]
-    if name == "brackets" and not re.search(r"[\\^{]|\A\s|\d[,.]\d", tex):
+    if name == "brackets" and not re.search(r"[\\^{]|\A\s|\d[,.]\d|\d [\d,.]", tex):
         return found[0]  # more likely escaped brackets, as in a negative \(450\)
     outside = found.string[max(found.start() - _CONTEXT, 0) : found.start()].rpartition("\n")[2]
     following = found.string[found.end() : found.end() + _CONTEXT].partition("\n")[0]

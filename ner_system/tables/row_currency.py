@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from ner_system.tables.table import BodyCell, Content, Table
 from ner_system.text.sentences import Span
-from ner_system.text.units import find_currency
+from ner_system.text.units import CURRENCIES, Unit, find_currency, parse_unit
 
 _HEADER = re.compile(r".{0,6}(?:币种|币别|货币(?:种类|名称|单位)?|本位币)(?:\(.{0,8}\))?")
 # A row's currency is its capital's or its loan's. These are stated in the table's, as often as not.
 _ANY_CURRENCY = re.compile(r".{0,12}(?:金额|余额|本金|原币|额度|[年期][初末度]数?|[年日])(?:\(.*\))?")
+
+
+_UNIT_HEADER = re.compile(rf"(?:金额|计量)?单位|{_HEADER.pattern}")
 
 
 class RowCurrency(NamedTuple):
@@ -24,6 +27,13 @@ class RowCurrencies:
         self._cells: dict[int, BodyCell] = {}
         self._foreign: BodyCell | None = None
         headers = {each.columns[-1] for each in table.body if each.columns}
+        unit_headers = {header for header in headers if _UNIT_HEADER.fullmatch(header.text)}
+        self._units = {
+            (each.cell.row, each.cell.column): (unit, each.cell.span)
+            for each in (table.body if unit_headers else ())
+            if each.columns and each.columns[-1] in unit_headers and each.cell.text not in CURRENCIES
+            if (unit := parse_unit(each.cell.text))
+        }
         if not (wanted := {header for header in headers if _HEADER.fullmatch(header.text)}):
             return
         for each in table.body:
@@ -38,6 +48,10 @@ class RowCurrencies:
         if self._foreign and self._foreign.cell.row < figure.cell.row:  # a total, or a cell merged from above
             return RowCurrency(None, self._foreign.cell.span, False)
         return None
+
+    def unit_after(self, figure: BodyCell) -> tuple[Unit, Span] | None:
+        """The 万美元 of a 单位 or 币种 column that stands just after the figure."""
+        return self._units.get((figure.cell.row, figure.cell.column_end))
 
     def _nearest(self, figure: BodyCell, named: BodyCell) -> BodyCell:
         """A row may have a 币种 for each year."""

@@ -19,6 +19,7 @@ _FITTING = {
 _HEADS = ("人", "名", "户", "家", "个", "次", "笔", "人次")
 _OVER_ANY_RATIO = re.compile("[0-9]{3},|,[0-9]{3},")
 _NUMBERING = re.compile("(?:附注|注释|序号|行次).{0,3}|.{0,8}(?:时间|日期|[账年]龄|[年期]限)")
+_OWN_SCALE = re.compile(r"(?:[千万亿]|[mM]n?|[bB]n)\)?\Z")
 _PLAIN = (Sort.OPEN, Sort.MONEY)
 _CONVERTED = re.compile("折|人民币|等值|本位?币")
 
@@ -68,7 +69,9 @@ class Chooser:
         line = placed.line or self._line
         column = self._side(placed.columns)
         row = self._side(placed.labels)
-        if row.alone and row.currency:
+        if not row.unit and (after := self._currencies.unit_after(placed)):
+            row = row._replace(unit=after[0], span=after[1])
+        if row.currency and (row.alone or _is_converted(placed)):
             row = _Side(
                 currency=row.currency, currency_span=row.currency_span
             )  # the row 美元 may give dollars, or their worth in yuan
@@ -100,11 +103,19 @@ class Chooser:
             choice, others = Choice(row.unit, "row", row.span), [column.sort, column.own_sort, row.sort]
         elif line and (unit := _from_line(line, column.sort, row.sort)):
             choice, others = Choice(unit, "table", line.span), [column.sort, row.sort]
+        elif _OWN_SCALE.search(placed.cell.text) and (row.currency or column.currency):
+            source, side = (
+                ("column", column) if column.currency else ("row", row)
+            )  # 3.5亿 beside 溢利(人民币)
+            choice = Choice(Unit("MONEY", side.currency or ""), source, side.currency_span)
+            others = [column.sort, row.sort]
         else:
             return None
         if choice.source != "row" and row.sort is Sort.MONEY and _names_a_subject(choice, column):
             others = others[:1]
         if not all(_fits(choice.unit, sort) for sort in others):
+            return None
+        if placed.cell.text.endswith(("m", "M")) and not _may_be_millions(choice, column, row):
             return None
         if choice.unit.label != "MONEY":
             return choice
@@ -123,7 +134,16 @@ class Chooser:
 
     def is_headed_as_amount(self, placed: BodyCell) -> bool:
         column = self._side(placed.columns)
+        if (
+            column.sort is Sort.OPEN
+            and self._side(placed.labels).sort is Sort.MONEY
+            and self.has_money_unit(placed)
+        ):
+            return True
         return not placed.doubtful and (column.sort in (Sort.MONEY, Sort.SHARES) or bool(column.unit))
+
+    def has_money_unit(self, placed: BodyCell) -> bool:
+        return bool((choice := self.choose(placed)) and choice.unit.label == "MONEY")
 
     def currency_in_reach(self, placed: BodyCell) -> Currency | None:
         """The currency of a cell that says only 元, where the table names one."""
@@ -221,6 +241,12 @@ def _row_wins(column: _Side, row: _Side) -> bool:
 def _names_a_subject(choice: Choice, column: _Side) -> bool:
     """Whether a row such as 营业收入 only says what the column's ratio or count is of."""
     return choice.unit.label == "PERCENT" or column.sort is not Sort.OPEN or column.own_sort is not Sort.OPEN
+
+
+def _may_be_millions(choice: Choice, column: _Side, row: _Side) -> bool:
+    """12.5m is metres, unless its own row or column speaks of money."""
+    is_named = choice.source != "table" or row.currency or column.currency
+    return choice.unit.label == "MONEY" and bool(is_named or Sort.MONEY in (column.sort, row.sort))
 
 
 def _fits(unit: Unit, sort: Sort) -> bool:

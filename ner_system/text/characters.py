@@ -1,5 +1,6 @@
 """Folds characters one to one: one width, one script, no look-alikes. Offsets never move."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +9,9 @@ from numpy.typing import NDArray
 
 SPACE, NEWLINE, REPLACEMENT = 0x20, 0x0A, 0xFFFD
 INVISIBLE = 0x200B
+REFERENCE = re.compile(
+    "&(?:[A-Za-z][A-Za-z0-9]{1,9}|#[0-9]{1,7}|#[Xx][0-9A-Fa-f]{1,6});"
+)  # as HTML's &minus;
 _SPACES = "\t\xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _BREAKS = "\r\v\f\x85\u2028\u2029"
 _INVISIBLES = "\xad\u200c\u200d\u200e\u200f\u2060\ufeff\ufffe"

@@ -6,6 +6,7 @@ In the folded text:
 - spaces are dropped, except for one between two Latin words or figures (`7 2.4`, `USD 48`, `12% -3%`).
 """
 
+import html
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,7 +15,15 @@ from numpy.typing import NDArray
 
 from ner_system.document import Document
 from ner_system.text import lines
-from ner_system.text.characters import INVISIBLE, NEWLINE, SPACE, code_points, fold_points, from_code_points
+from ner_system.text.characters import (
+    INVISIBLE,
+    NEWLINE,
+    REFERENCE,
+    SPACE,
+    code_points,
+    fold_points,
+    from_code_points,
+)
 
 FOLDING_VERSION = 1
 
@@ -54,7 +63,11 @@ class Folded:
         if last - first == end - start and " " not in plain and "\n" not in plain:
             return self.original[first:last]
         pairs = zip(plain, self.offsets[start:end].tolist(), strict=True)
-        return "".join(" " if folded == " " else self.original[at] for folded, at in pairs if folded != "\n")
+        return "".join(
+            folded if folded == " " or self.original[at] == "&" else self.original[at]
+            for folded, at in pairs
+            if folded != "\n"
+        )
 
 
 def fold_text(text: str) -> Folded:
@@ -110,6 +123,11 @@ def _hide_markup(document: Document, points: NDArray[np.uint32]) -> None:
     for before, block in pairwise(document.blocks):
         if block.continues and NEWLINE not in (gap := points[before.end : block.start]):
             gap[:] = INVISIBLE
+    # Of a character reference, the Markdown reader leaves one character in a block.
+    for reference in REFERENCE.finditer(document.text):
+        shown = np.flatnonzero(~outside[slice(*reference.span())])
+        if len(shown) == 1:
+            points[reference.start() + shown[0]] = fold_points(html.unescape(reference[0]))[0]
 
 
 def _following(solid: NDArray[np.int64], offsets: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -33,7 +33,7 @@ __all__ = ["BROKEN", "GLUED", "NO_FIGURE", "WHOLE", "glued_spans", "whole_span"]
 
 # Most figures have none of these characters beside them, and need no more checks.
 _BEFORE_WORDS = frozenset(NUMERALS + MISREAD_CAPITALS + "\n")
-_BEFORE_DIGITS = _BEFORE_WORDS | frozenset(DIGITS + " ,.。;\ufffd-/+·'OolIEe注)]⁰¹²³⁴⁵⁶⁷⁸⁹⁾①②③④⑤⑥⑦⑧⑨")
+_BEFORE_DIGITS = _BEFORE_WORDS | frozenset(DIGITS + " ,.。;△\ufffd-/+·'OolIEe注)]⁰¹²³⁴⁵⁶⁷⁸⁹⁾①②③④⑤⑥⑦⑧⑨")
 _CURRENCY_ENDS = frozenset(name[-1] for name in CURRENCY_NAMES) | {" ", "\n"}
 _DOUBTFUL_BEFORE = _BEFORE_DIGITS | _CURRENCY_ENDS | {"负"}
 _AFTER_YUAN = frozenset(name[0] for name in CURRENCY_NAMES) | frozenset(DIGITS + NUMERALS + " \n(整正")
@@ -54,6 +54,7 @@ _ORDINARY_FIGURE = re.compile(
 )
 _THREE_DECIMALS = re.compile(r"\.[0-9]{3}")
 _ALL_DIGITS = re.compile(r"[0-9]+(?:(?:[,.][ \n]?|[ \n][,.]?)[0-9]+)*")
+_LOWER_PART = re.compile("(?<=[0-9])[万亿][0-9]")  # 6亿3500万
 _POWER_OF_TEN = re.compile(r"10[⁰¹²³⁴-⁹]")
 # Cells have run together where a figure has more digits than anyone writes in its unit.
 _GLUED_PERCENT = re.compile(
@@ -79,6 +80,8 @@ def glued_spans(folded: Folded) -> Iterator[Span]:
 @lru_cache(maxsize=CACHE_SIZE)
 def _is_ordinary(match: str, kind: str) -> bool:
     """Whether a match's own text raises no doubt, as that of 1,234.5万元 or 36个月."""
+    if _LOWER_PART.search(match):
+        return False
     if kind == "money":
         return (
             match[-1] == "元"
@@ -101,7 +104,7 @@ def whole_span(folded: Folded, start: int, end: int, kind: str) -> tuple[int, in
         return start, end, WHOLE
     first, last = text[start], text[end - 1]
     if first == "-" and is_spaced_dash(folded, start):
-        return start, end, NO_FIGURE  # the match without it follows, and `sign_before` decides
+        start, first = start + 1, text[start + 1]  # `sign_before` decides
     if last in _SURNAMES and end - start <= 3 and _is_row_number(folded, start, end):
         return start, end, NO_FIGURE
     if start and text[start - 1] in _BEFORE_DIGITS:
@@ -109,7 +112,7 @@ def whole_span(folded: Folded, start: int, end: int, kind: str) -> tuple[int, in
             start, state = head_in_digits(folded, start, end, kind)
         if state is WHOLE and start and text[start - 1] in _BEFORE_WORDS:
             start, state = head_in_words(folded, start, end)
-    if state is WHOLE and start and text[start - 1] in "-\n负" and text[start] not in "-+":
+    if state is WHOLE and start and text[start - 1] in "-\n负一" and text[start] not in "-+":
         start, state = sign_before(folded, start, end, kind)
     if kind == "money":
         if text[start] in "$¥":
@@ -126,6 +129,8 @@ def whole_span(folded: Folded, start: int, end: int, kind: str) -> tuple[int, in
         and (text[start - 1] == " " or kind == "quantity")
         and _joins_two_rows(folded, start, end)
     ):
+        state = BROKEN
+    if state is WHOLE and _joins_two_cells(folded, start, end):
         state = BROKEN
     if state is WHOLE and not _ORDINARY_FIGURE.match(text, start, end):
         state = _judge_digits(folded, start, end, kind)
@@ -174,6 +179,16 @@ def _joins_two_rows(folded: Folded, start: int, end: int) -> bool:
         return False
     follows_figure = text[start - 1] == " " and text[start - 2] in DIGITS
     return follows_figure or bool(_THREE_DECIMALS.search(digits[0]) and not is_prose(text, start, end))
+
+
+def _joins_two_cells(folded: Folded, start: int, end: int) -> bool:
+    """Whether a row's 3亿 and 8,000万, which only a space parts, were taken for one numeral."""
+    lower = _LOWER_PART.search(folded.text, start, end)
+    if not lower or folded.gaps[lower.end() - 1] != SPACE_GAP:
+        return False
+    is_spaced_throughout = folded.gaps[lower.start()] == SPACE_GAP  # 6 亿 3500 万元
+    has_decimals = "." in folded.text[start : lower.start()]
+    return has_decimals or not (is_spaced_throughout or is_prose(folded.text, start, end))
 
 
 def _judge_digits(folded: Folded, start: int, end: int, kind: str) -> State:

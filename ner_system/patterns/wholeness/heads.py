@@ -35,8 +35,8 @@ _DAY_AND_MORE = re.compile("[0-9]{2}")
 # Digits that a misread or unknown sign parts from the match: 1·5亿元, 1O0万元, 1.5E+10元, 2,860注1万元.
 _ODD_HEAD = re.compile(rf"[0-9][0-9,.]{{0,20}}(?:[·'OolI注]|[Ee][-+]?|{FOOTNOTE_MARK.pattern})\Z")
 _ODD_CAPITALS = re.compile(rf"[壹贰叁肆伍陆柒捌玖拾佰仟][{NUMERALS}]{{0,20}}[{MISREAD_CAPITALS}]\Z")
-# A glyph that could not be read, or a sign that Markdown spells out.
-_UNREAD_SIGN = re.compile(r"(?:[0-9,.]*\ufffd+|&(?:minus|ndash|euro|pound|#8722|#x2212);)\Z")
+# A glyph that could not be read, a sign that is left in HTML's spelling, or △, which may be a minus.
+_UNREAD_SIGN = re.compile(r"(?:[0-9,.]*\ufffd+|△|&(?:minus|ndash|euro|pound|#8722|#x2212);)\Z")
 _FRACTION = re.compile(r"(?<![0-9./])([1-9])/([2-9]|1[0-6])(?![0-9.,万亿])")
 _LONGEST_MISTYPED = 10  # characters; a longer figure with its commas out of place is several
 _LONGEST_SMALL = 3  # digits before the point, in a percentage or a count that a space may have cut
@@ -118,10 +118,10 @@ def _may_be_cut(text: str, first: int, head: int) -> bool:
 
 
 def _odd_head(folded: Folded, start: int, kind: str, before: str) -> tuple[int, State]:
-    if before[-1] in ";\ufffd":
+    if before[-1] in ";△\ufffd":
         # Folding also turns control characters, which hide nothing, into U+FFFD.
         unread = _UNREAD_SIGN.search(before)
-        if unread and folded.written(start - 1, start) in ";\ufffd":
+        if unread and folded.written(start - 1, start) in ";△\ufffd":
             return start - len(unread[0]), BROKEN
     elif before[-1] == "/":
         fraction = _FRACTION.match(folded.text, max(start - 2, 0))

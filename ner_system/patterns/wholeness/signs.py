@@ -17,8 +17,9 @@ from ner_system.text.units import currency_before
 
 # Words whose amount may be negative.
 SIGNED_WORD = re.compile(
-    r"(?:[为是:]|利润?|收益|损益|盈利|每股|净[额值资产]{1,2}|流量|差额|增[长减加速幅]|变[动化]|幅度?|[同环]比|率|约"
-    r"|(?i:yoy|qoq|mom|roe|roa|eps))(?:\([^()]{1,8}\))? ?\Z"
+    r"(?:[为是:]|利润?|[收损权]益|盈[利余]|亏损|损失|费用|每股|净[额值资产]{1,2}|流[量入出]|现金流|差额|结余"
+    r"|(?:利润|[收损权]益)(?:总额|合计)|增[长减加速幅]|变[动化]|幅度?|[同环]比|率|约"
+    r"|(?i:ebit(?:da)?|yoy|qoq|mom|roe|roa|eps))(?:\([^()]{1,8}\))? ?\Z"
 )
 _FIGURE_END = re.compile(
     rf"(?:[0-9%‰{NUMERALS}]|[0-9{NUMERALS}][余多]?(?![年月日季])[^\W0-9]{{0,3}}[元币股倍点整]"
@@ -36,8 +37,11 @@ def sign_before(folded: Folded, start: int, end: int, kind: str) -> tuple[int, S
     """Takes in a - that the rule left out, where it is a minus sign: 净利润 - 5,286.77 万元."""
     text = folded.text
     sign = start - 1 - (text[start - 1] == "\n")
-    if sign < 1 or text[sign] not in "-负" or text[sign - 1] == "\n" or folded.gaps[start - 1] == WALL:
+    if sign < 1 or text[sign] not in "-负一" or text[sign - 1] == "\n" or folded.gaps[start - 1] == WALL:
         return start, WHOLE
+    if text[sign] == "一":  # as a scan gives a minus
+        is_minus = text[start] in DIGITS and text[sign - 1] != ":" and follows(SIGNED_WORD, text, sign)
+        return (sign, BROKEN) if is_minus and kind == "money" else (start, WHOLE)
     if text[sign] == "负":
         return sign if text[sign - 1] in "为是" else start, WHOLE
     if text[sign - 1] == "-":  # the second end of -500万元--300万元
@@ -46,7 +50,8 @@ def sign_before(folded: Folded, start: int, end: int, kind: str) -> tuple[int, S
     if follows(_FIGURE_END, text, sign):
         return start, WHOLE
     in_prose = is_prose(text, sign, end)
-    if follows(SIGNED_WORD, text, sign) or currency_before(text, sign - (text[sign - 1] == " ")):
+    is_listed = text[sign - 1] in "、和及与" and follows(_FIGURE_END, text, sign - 1)  # 320万元、 - 150万元
+    if is_listed or follows(SIGNED_WORD, text, sign) or currency_before(text, sign - (text[sign - 1] == " ")):
         in_row = not in_prose and text[end : end + 1] == " " and is_spaced_dash(folded, sign)
         return sign, BROKEN if in_row else WHOLE
     if kind != "quantity" and in_prose and not text[sign - 1].isascii():
