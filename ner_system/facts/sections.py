@@ -32,7 +32,7 @@ _SUMMARY = re.compile(
 )
 # These end a section, as any title of another section does.
 _OTHER_SECTION = re.compile(
-    r"(?:权益|资本)变动表|报表附注|(?<![^\n])附注:?\n|非经常性损益项目|会计数据差异|第.{1,2}[节章]|(?:法定代表人|会计机构负责人):"
+    r"(?:权益|资本)变动表|报表附注(?![为是])|(?<![^\n])附注:?\n|非经常性损益项目|会计数据差异|第.{1,2}[节章]|(?:法定代表人|会计机构负责人):"
 )
 _LONGEST_GAP = 400  # characters between two tables of a section
 _SUMMARY_REACH = 30_000

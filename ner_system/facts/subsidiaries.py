@@ -5,7 +5,7 @@ import re
 from ner_system.facts.cell_values import percent_in
 from ner_system.facts.kinds import Subsidiary
 from ner_system.facts.report import Report, Row
-from ner_system.tables.table import Content
+from ner_system.tables.table import Cell, Content
 from ner_system.text.folding import fold_key
 from ner_system.text.numerals import plain
 
@@ -20,6 +20,9 @@ _FIRM = re.compile(
     r"(?:公司|企业|合伙\)|中心|[院所厂店校行]|基金|(?i:limited|ltd|inc|llc|gmbh|corp|corporation|co|pte|[bs]\.?[av])\.?)\Z"
 )
 _ASIDE = re.compile(r"[(（](?:以下简称|简称|注|[“「])[^()（）]*[)）]?\Z|[*①-⑨]+\Z|注[0-9]+\Z")
+_NUMBER = re.compile(r"\A[0-9]{1,2}(?:[-.][0-9]{1,2})?[、.．]?(?=[\u4e00-\u9fff])")
+# In a text dump a name may have lost its start at a page break, or gained a neighbour's words.
+_NOT_ONE_NAME = re.compile(r"\A(?:有限|股份|责任|公司)|[资股]子公司\Z|有限公司.+有限公司")
 _FULLEST = "企业集团的构成"
 
 
@@ -34,6 +37,12 @@ def find_subsidiaries(report: Report) -> list[Subsidiary]:
     return list(found.values())
 
 
+def _possible_headers(row: Row, cell: Cell) -> list[str]:
+    """Plain text may not show whether a share is 直接 or 间接, and for their sum it doesn't matter."""
+    paths = row.body[cell].candidates if cell in row.body else ()
+    return ["|".join(each.text for each in path) for path in paths] or [row.header(cell)]
+
+
 def _read_row(report: Report, row: Row) -> Subsidiary | None:
     names = row.under(_NAME)
     headers = (
@@ -41,15 +50,18 @@ def _read_row(report: Report, row: Row) -> Subsidiary | None:
     )
     if not names or not any(map(_PERCENT.search, headers)):
         return None
-    name = _ASIDE.sub("", report.written(names[0]))
-    if not _FIRM.search(fold_key(name)) or len(name) < len("某某公司"):
+    name = _NUMBER.sub("", _ASIDE.sub("", report.written(names[0])))
+    if not _FIRM.search(fold_key(name)) or len(name) < len("某某公司") or _NOT_ONE_NAME.search(name):
         return None
     evidence = report.quotes(names[0], "company")
-    cells = [cell for cell in row.under(_PERCENT) if cell.content is not Content.BLANK]
+    headers_of = {
+        cell: _possible_headers(row, cell) for cell in row.cells if cell.content is not Content.BLANK
+    }
+    cells = [cell for cell, found in headers_of.items() if all(map(_PERCENT.search, found))]
     cells = [cell for cell in cells if _TOTAL.search(row.header(cell))] or cells
     parts = [percent_in(cell) for cell in cells]
     total = sum(part for part in parts if part)
-    adds_up = len(cells) == 1 or all(_PART.search(row.header(cell)) for cell in cells)
+    adds_up = len(cells) == 1 or all(_PART.search(each) for cell in cells for each in headers_of[cell])
     percent = f"{plain(total)}%" if total and total <= 100 and adds_up and None not in parts else None
     if percent:
         evidence += [quote for cell in cells for quote in report.quotes(cell, "percent")]

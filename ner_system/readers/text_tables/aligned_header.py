@@ -126,6 +126,8 @@ def _groups(line: Line, below: list[Line], columns: list[Column]) -> list[Piece]
     starts = (each for each in below if sum(piece in lower for piece in each.pieces) > 1)
     if not (level := next(starts, None)):
         return []
+    if len(line.pieces) == len(level.pieces) and all(piece.text[0] == "(" for piece in level.pieces):
+        return []  # 第一季度 over (1-3月份)
     texts = [piece.text for piece in lower if len(piece.text) > 1]
     repeats = len(set(texts)) < len(texts)
     periods = [piece for piece in line.pieces if wording.PERIOD.fullmatch(piece.text)]

@@ -14,6 +14,10 @@ from ner_system.readers.text_tables.counted import lay_out_counted
 from ner_system.readers.text_tables.lines import FIGURES, Kind, Lines, Piece, Shape
 from ner_system.readers.text_tables.regions import Region, find_regions
 
+_TITLE = re.compile(
+    r"(?<![^\n\r\f])[ \t\u3000]{0,200}"
+    r"[\w、.（）() ]{0,16}(?:[债債润潤量动動益况況]表)(?: ?[(（][续續][)）])?(?= *[\r\n])"
+)
 _WORD = 8
 _EDGE = 300  # characters on each side of a page break that show whether a paragraph goes on
 
@@ -101,10 +105,12 @@ def _goes_on(cell: TextCell, before: Piece, piece: Piece) -> bool:
 def _with_text_between(block: Block, cells: list[Block], text: str) -> Iterator[Block]:
     at = block.start
     for cell in (*cells, Block(block.end, block.end)):
-        between = text[at : cell.start]
-        if between.strip():
-            start, end = at + len(between) - len(between.lstrip()), at + len(between.rstrip())
-            yield Block(start, end, continues=block.continues and at == block.start)
+        # Folding would take a title below a full line, such as that of the signatures, for its rest.
+        titles = _TITLE.finditer(text, at, cell.start) if cell.start - at > 3 else ()
+        for start, end in pairwise([at, *(edge for title in titles for edge in title.span()), cell.start]):
+            if (between := text[start:end]).strip():
+                first, last = end - len(between.lstrip()), start + len(between.rstrip())
+                yield Block(first, last, continues=block.continues and start == block.start)
         if cell.end > cell.start:
             yield cell
         at = cell.end

@@ -9,7 +9,7 @@ from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Piece, Sha
 
 # pdftotext moves a figure by a few characters, as the words to its left are longer or shorter.
 _DRIFT = 7
-_TEXT_DRIFT = 3
+_TEXT_DRIFT = 2.5
 _MISFIT = 4  # added to the distance of words from a column of figures, and the other way round
 _CLEARLY_NEARER = 3
 MOST_COLUMNS = 40
@@ -106,6 +106,8 @@ def _are_one(one: Column, other: Column, rows: set[int], are_labels: bool) -> bo
     if other.margin < one.reach and other.left < usual_reach + 1:
         return 3 * apart <= len({piece.line for piece in other.pieces} & rows)
     rows_of_one = own & rows
+    if 2 * sum({piece.line - 1, piece.line + 1} <= own for piece in other.pieces) >= len(other.pieces):
+        return False  # cells of one line, beside labels of two
     return (
         are_labels
         and not shared
@@ -125,7 +127,7 @@ def _cost(piece: Piece, column: Column) -> float:
 def _cost_of_new(piece: Piece) -> float:
     if piece.shape is Shape.BLANK:
         return _DRIFT + 3  # a dash is narrow, so it overlaps its column less often
-    return _TEXT_DRIFT + 0.5 if piece.shape in (Shape.TEXT, Shape.NOTE) else _DRIFT
+    return _TEXT_DRIFT if piece.shape in (Shape.TEXT, Shape.NOTE) else _DRIFT
 
 
 def match_columns(

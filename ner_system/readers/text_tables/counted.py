@@ -231,7 +231,10 @@ def _label_cells(head: list[Piece], count: int) -> list[TextCell]:
     for piece in head:
         before = "".join(each.text for each in groups[-1]) if groups else ""
         is_last = len(groups) == count
-        if groups and (count == 1 or (piece.opens_line and (is_last or _wraps(before, piece.text)))):
+        if groups and (
+            count == 1
+            or (piece.opens_line and (is_last or _wraps(before, piece.text, groups[-1][-1].opens_line)))
+        ):
             groups[-1].append(piece)
         else:
             groups.append([piece])
@@ -243,7 +246,13 @@ def _label_cells(head: list[Piece], count: int) -> list[TextCell]:
     return [*cells, TextCell(rest, 1, count - 1, slack=count > 2)] if rest else cells
 
 
-def _wraps(before: str, after: str) -> bool:
+def _wraps(before: str, after: str, was_alone: bool) -> bool:
+    """A cell that wraps has its lines to itself."""
     if wording.must_go_on(before, after) or after.startswith("-"):
         return True
-    return not _NAME_END.search(before) and len(before) > 3 and not before.endswith(("人", "日", "事", "理"))
+    return (
+        was_alone
+        and not _NAME_END.search(before)
+        and len(before) > 3
+        and not before.endswith(("人", "日", "事", "理"))
+    )

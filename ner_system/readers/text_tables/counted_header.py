@@ -1,6 +1,7 @@
 """Fits a header to its columns by counting, where its place on the line says nothing."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ _LONGEST_WRAP = 6  # lines
 _LONGEST_RATIO = 5  # digits before the point
 
 _Words = list[Piece]  # of one header cell
+_Levels = tuple[list[tuple[_Words, int]], list[_Words]]  # the upper cells with their spans, and the lower
 
 
 @dataclass(slots=True)
@@ -136,7 +138,9 @@ def _readings(lines: list[Line], width: int, spare: bool, words: int) -> Iterato
         has_spare = spare and is_plain and labels == corner and len(heads) > width
         if _is_one_level(cells, lines) and (len(heads) == width or has_spare):
             yield _heading(lines, cells[:labels], [(head, 1) for head in heads], [])
-        elif levels := _two_levels(heads, width) or (spare and _last_is_group(heads, width)):
+        elif (
+            levels := _one_group(heads, width, spare) or _restated(heads, width) or _two_levels(heads, width)
+        ):
             yield _heading(lines, cells[:labels], *levels)
 
 
@@ -173,9 +177,9 @@ def _is_one_level(cells: list[_Words], lines: list[Line]) -> bool:
     )
 
 
-def _two_levels(heads: list[_Words], width: int) -> tuple[list[tuple[_Words, int]], list[_Words]] | None:
-    """2024年 2023年 同比增减, over 金额 占比 金额 占比: the upper cells with their spans, and the lower."""
-    for cut in range(1, len(heads)):
+def _two_levels(heads: list[_Words], width: int) -> _Levels | None:
+    """2024年 2023年 同比增减, over 金额 占比 金额 占比."""
+    for cut in range(len(heads) - 1, 0, -1):
         upper, lower = heads[:cut], heads[cut:]
         if not lower[0][0].opens_line:
             continue
@@ -197,11 +201,27 @@ def _two_levels(heads: list[_Words], width: int) -> tuple[list[tuple[_Words, int
     return None
 
 
-def _last_is_group(heads: list[_Words], width: int) -> tuple[list[tuple[_Words, int]], list[_Words]] | None:
-    """Shareholders' tables end in 质押或冻结情况 over 股份状态 and 数量."""
-    if len(heads) > max(width, 3) and _text(heads[-3]).endswith("情况") and _text(heads[-1]) == "数量":
-        return [*((cell, 0) for cell in heads[:-3]), (heads[-3], 2)], heads[-2:]
-    return None
+def _restated(heads: list[_Words], width: int) -> _Levels | None:
+    """2024年 2023年 增减 2022年, over 调整前 调整后 调整后 调整前 调整后. This year has nothing below it."""
+    cut = next((at for at, cell in enumerate(heads) if _text(cell) == "调整前"), 0)
+    below = "".join(map(_text, heads[cut:]))
+    spans = [len(found) // len("调整前") for found in re.findall("(?:调整前)?调整后", below)]
+    if len(spans) + 1 != cut or not sum(spans) + 1 == len(heads) - cut + 1 == width:
+        return None
+    return list(zip(heads, [0, *spans], strict=False)), heads[cut:]
+
+
+def _one_group(heads: list[_Words], width: int, spare: bool) -> _Levels | None:
+    """Two common headers among others: 持股比例 over 直接 and 间接, and 质押情况 over 状态 and 数量."""
+    names = [_text(cell) for cell in heads]
+    word = "比例" if names[-2:] == ["直接", "间接"] else "情况" if names[-1:] == ["数量"] else None
+    group = max((at for at, name in enumerate(names[:-2]) if word and word in name), default=None)
+    columns = len(heads) - 1
+    if group is None or not heads[-2][0].opens_line or not (columns == width or (spare and columns > width)):
+        return None
+    if word == "比例" and sum(word in name for name in names) > 1:
+        return None
+    return [(cell, 2 * (at == group)) for at, cell in enumerate(heads[:-2])], heads[-2:]
 
 
 def _heading(

@@ -10,6 +10,7 @@ from functools import cached_property
 from ner_system.readers.text_tables import wording
 from ner_system.text.characters import fold_characters
 from ner_system.text.page_furniture import is_page_furniture
+from ner_system.text.units import CURRENCIES
 
 
 class Shape(Enum):
@@ -40,7 +41,7 @@ _SHAPES = re.compile(
     r"|(?P<TEXT>(?:19|20)\d\d\.\d\d?\.\d\d?|\d{1,2}(?:\.\d{1,2})*\.|\d{1,2}(?:\.\d{1,2}){2,})"
     rf"|(?P<PERCENT>(?:增[加长]|减少|[上提][升高]|下降)?{_DIGITS}\)?(?:%\)?|个百?分?点?)"
     rf"|(?:增加|减少|上升|下降){_DIGITS})"
-    rf"|(?P<NUMBER>{_DIGITS}\)?(?:[万亿]?[港美]?[元股])?)"
+    rf"|(?P<NUMBER>{_DIGITS}\)?(?:[十百千]?[万亿])?(?:[港美]?[元股])?)"
     r"|(?P<BLANK>[-/\\]{1,4}|不适用|N/?A)"
     r"|(?P<NOTE>(?:附?注)?\(?[一二三四五六七八九十]{1,3}\)?[、.-]?\(?[\d一二三四五六七八九十]{0,3}[\d)]"
     r"(?:[.、(]+\w{1,2}\)?)?|\d{1,2}\([a-z\d]{1,2}\)|注\d{1,2})"
@@ -69,6 +70,8 @@ _RUNNING = re.compile(r"(?!单位|项目)(?:\S+(?: \d{4} 年\S*)?|\d{4} 年度|\
 _BRACKETED_WORDS = re.compile(r"\((?![一二三四五六七八九十]{1,3}\))[\u4e00-\u9fff%]")
 _SCALE = re.compile("[万亿]|[美港欧日]元")
 _SHARE_IN_WORDS = re.compile(r"[\d.]+%[\u4e00-\u9fff]")  # 持股 5%以上
+_CURRENCY_HEADER = re.compile(r"币[种别](?! *:)(?=\s)")
+_HEADER_REACH = 3000  # characters
 _LATIN = re.compile(r"[A-Za-z][A-Za-z.,&]*")
 
 
@@ -222,8 +225,14 @@ class Lines:
             and before[-1] > "\u4e00"
         ):
             return word not in "男女是否"  # justified, as 地 方 财 政
+        if (word in CURRENCIES or before in CURRENCIES) and _CURRENCY_HEADER.search(
+            self.text, max(start - _HEADER_REACH, 0), start
+        ):
+            return False  # it has a column of its own
         if word[0] == "(" and before[0] != "(" and before[-1] > "\u4e00" and _BRACKETED_WORDS.match(word):
             return True  # 金额 (万元), 砚泊地产 (香港) 有限公司
+        if before[-1] == ")" and re.fullmatch(r"注\d?", word) and len(pieces) == 1:
+            return True
         if before[-1] == ")" and word.endswith("公司") and word.startswith(("有限", "股份")):
             return True
         if before[-1].isdigit():
@@ -260,6 +269,17 @@ class Lines:
 
 def _mend_stray_space(pieces: list[Piece]) -> None:
     """Joins 3,655. and 18. Several such pieces on a line are figures that wrap in their cells."""
+    for at in range(len(pieces) - 2, 0, -1):
+        figure, decimals = pieces[at : at + 2]
+        is_near = (
+            decimals.gap == 1 and decimals.tabs == figure.tabs and not _NUMERAL.fullmatch(pieces[0].text)
+        )
+        if (
+            figure.text[-1] == "."
+            and is_near
+            and re.fullmatch(r"[-(]?[\d,]+\.\d\d[%)]?", figure.text + decimals.text)
+        ):
+            figure.text, figure.end = figure.text + decimals.text, pieces.pop(at + 1).end
     broken = [
         at
         for at, piece in enumerate(pieces)

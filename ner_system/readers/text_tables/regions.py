@@ -123,6 +123,10 @@ def _header_top(gap: list[Line], row: Line, before: Region | None, lines: Lines)
             top = at
         elif not (first <= at and len(line.text) <= _LONGEST_FRAGMENT):
             break
+    if top + 1 < len(gap) and len(gap[top].pieces) == 1 and wording.PERIOD.fullmatch(gap[top].text):
+        texts = [piece.text for piece in gap[top + 1].pieces]
+        # A statement's date, above a header that has the dates again.
+        top += bool(wording.CORNER.fullmatch(texts[0]) and gap[top].text in texts) if texts else 0
     return top
 
 

@@ -27,7 +27,7 @@ TEXTUAL = re.compile(
 )
 NAMES_WORDS = re.compile(".*(?:名称|姓名|性质|关系|原因|职务|状态|性别|方式|内容|种类|注册地)")
 _HEADER_END = re.compile(
-    r"(?:[额数率比例重量值价年度末初日月%元股注计积置费税款金酬期间差息]|注\d|支出|人民币"
+    r"(?:[额数率比例重量值价年度末初日月%元股注计积置费税款金酬期间差息接]|月份|调整数|注\d|支出|人民币"
     r"|增[减加长]|减少|变[动化]|准备|收入|成本|利润|同期|[本上]期|调整[前后]"
     r"|合并|公司|本[集银]?[团行]|情况|状态|资产|负债|[损收权]益|费用|计提|转[回销]|核销|其他|以[内上]|[审重][计核列述]"
     r"|年龄|年限|期限|资本|公积|股本|单位)\)?\Z"
@@ -56,6 +56,8 @@ def names_unit(text: str) -> bool:
 
 def heads_column(text: str) -> bool:
     """Whether this could be a whole header, as 期末余额 can and 报告期末持 can't."""
+    if re.search("[期年末]比\\Z", text):  # 本期比, before 上年同期增减
+        return False
     return any(pattern.fullmatch(text) for pattern in (PERIOD, CORNER, NOTES, TEXTUAL)) or bool(
         _HEADER_END.search(text)
     )
