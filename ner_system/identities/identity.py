@@ -170,6 +170,9 @@ class Linked:
         parameters = {"name": name, "other": self._name(link.other), "detail": detail}
         if link.why in ("same_issuer", "same_employer"):
             parameters["detail"] = self._name(detail)
+        elif link.why == "dictionary" and link.other in self.linker.listed:
+            if self.linker.listed[link.other].codes and not self.linker.listed[link.other].full_name:
+                link = link._replace(why="dictionary_code")
         elif link.why == "analyst":
             judged = self._judgements[detail]
             parameters |= {"by": judged.author or Message("purged.nobody")}

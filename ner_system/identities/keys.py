@@ -26,6 +26,7 @@ _TRADES = re.compile(
     "交通|城市|城乡|住房|国有|国土|资源|监督|监管|行政|工商|市场|财政|税务|[国地]税|公安|环境|保护|规划|水务|水利|劳动|人力|社会|"
     "保障|公积金|质量|安全|生产|改革|发改|国资|经济|科学|公共|交易|土地|储备|招标|采购|合作|海关|仲裁|法|[和与及新局委厅办社厂()]"
 )
+_OFFSHOOT = re.compile(r"\((国际|香港|亚洲)\)|公司(\w\w)\w*(?:[分支](?:公司|行)|营业部)$")
 _STATE_BANK = re.compile("(?:建设|交通|工商|农业|进出口|开发)银行")
 _UNNAMED_PERSON = re.compile("某|[x×*]|先生|女士|小姐|博士|^.[总董氏]?$")
 _STOCK_CODE = re.compile(r"(?:s[hz]|bj|hk)?[.:]?(\d{1,6})(?:\.(?:s[hzs]|bj|hk|oc))?")
@@ -63,6 +64,12 @@ def is_generic(key: str) -> bool:
     if _ANONYMOUS.search(key) or (not is_legal(key) and _RELATIVE.search(key)):
         return True
     return not _TRADES.sub("", own_part(key)) and not _STATE_BANK.match(key)
+
+
+def is_offshoot(key: str, short_key: str) -> bool:
+    """Whether the short name is more likely the parent's: 博时基金 for 博时基金(国际)有限公司."""
+    found = _OFFSHOOT.search(key)
+    return bool(found and found[found.lastindex or 0] not in short_key)
 
 
 def is_unnamed_person(key: str) -> bool:

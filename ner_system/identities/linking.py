@@ -13,7 +13,7 @@ from ner_system.identities.groups import Groups, Link
 from ner_system.identities.listings import Listing, Listings
 from ner_system.identities.neighbourhood import Rows
 from ner_system.identities.tables import Judgement, NameRow, Statement
-from ner_system.names.abbreviation import abbreviates
+from ner_system.names.abbreviation import abbreviates, own_part
 
 _SOONEST_REUSE = 366  # days before a stock code could have gone to another company
 _MOST_PAIRED = 20  # with more holders than this, a code or a name is a placeholder
@@ -28,6 +28,7 @@ class Linker:
         self.credit_codes: dict[str, list[Statement]] = defaultdict(list)  # by node
         self.former: set[str] = set()  # nodes whose name has been changed
         self._doubts: list[Link] = []
+        self._shared: set[str] = set()  # short names that several companies have
         for row in rows.names:
             row = self._without_parted_definition(row)
             self.rows[row.node].append(row)
@@ -41,10 +42,12 @@ class Linker:
             if judged.action == "join" and judged.node in self.rows and judged.other_node in self.rows:
                 self.groups.join(Link("analyst", judged.node, judged.other_node, detail=str(judged.number)))
         self._link_credit_codes()
-        self._link_renamed(said)
+        renamings = [each for each in said if each.kind in ("renamed", "predecessor")]
+        self._link_renamed(renamings, {"legal"})
         self._link_stock_codes()
         self._link_listings()
         self._link_short_names()
+        self._link_renamed(renamings, {"legal", "short"})
         self._link_people(said)
         self._doubt_other_forms()
 
@@ -111,17 +114,28 @@ class Linker:
                 is_sure = self._records(one).isdisjoint(self._records(other))
                 self._join(Link("credit_code", one, other, *_place(stated[other]), code.upper()), is_sure)
 
-    def _link_renamed(self, statements: list[Statement]) -> None:
+    def _link_renamed(self, statements: list[Statement], kinds: set[str]) -> None:
         for said in statements:
             old, new = said.node, said.other_node
-            if said.kind not in ("renamed", "predecessor") or new not in self.rows or old == new:
+            if (
+                new not in self.rows
+                or old == new
+                or not {self.rows[it][0].kind for it in (old, new)} <= kinds
+            ):
                 continue
-            if "local" not in (self.rows[old][0].kind, self.rows[new][0].kind):
-                # A predecessor (前身) may be one of several firms that merged.
-                is_sure = said.kind == "renamed" or keys.stem(said.name_key) == keys.stem(said.other_key)
-                self._join(Link(said.kind, old, new, *_place(said)), is_sure)
-                if self.groups.root(old) == self.groups.root(new):
-                    self.former.add(old)
+            # A predecessor (前身) may be one of several firms that merged.
+            is_sure = said.kind == "renamed" or keys.stem(said.name_key) == keys.stem(said.other_key)
+            if "short" in (self.rows[old][0].kind, self.rows[new][0].kind):
+                # If both have found their companies elsewhere, a code must confirm that those are one.
+                are_known = self._has_legal_name(old) and self._has_legal_name(new)
+                is_sure &= not are_known or bool(self.codes_of(old) & self.codes_of(new))
+                is_sure &= self._shared.isdisjoint((old, new))
+            self._join(Link(said.kind, old, new, *_place(said)), is_sure)
+            if self.groups.root(old) == self.groups.root(new):
+                self.former.add(old)
+
+    def _has_legal_name(self, node: str) -> bool:
+        return any(self.rows[it][0].kind == "legal" for it in self.groups.members(node) if it in self.rows)
 
     def _link_stock_codes(self) -> None:
         holders: dict[str, dict[str, list[NameRow]]] = defaultdict(lambda: defaultdict(list))
@@ -141,11 +155,16 @@ class Linker:
         if {row.record for row in self.rows[one[0].node]} & {row.record for row in self.rows[other[0].node]}:
             return None
         first, second = ({row.written_key for row in rows if row.form == "header"} for rows in (one, other))
-        if any(
-            abbreviates(name, one[0].name_key) or abbreviates(name, other[0].name_key)
-            for name in first & second
-        ):
+        names = (one[0].name_key, other[0].name_key)
+        if any(abbreviates(short, name) for short in first & second for name in names):
             return "code_and_stock_name"
+        # 棕榈园林 became 棕榈股份. But 深圳能源 and 深圳机场 share only a place.
+        brands = {own_part(it)[:2] for it in first} & {own_part(it)[:2] for it in second}
+        brands -= self._listings.places
+        if any(
+            len(it) == 2 and not keys.is_generic(it) and all(it in name for name in names) for it in brands
+        ):
+            return "code_and_brand"
         earlier, later = sorted(sorted(self._days(rows)) for rows in (one, other))
         is_next = earlier and later and 0 < later[0] - earlier[-1] < _SOONEST_REUSE
         return "code_in_turn" if is_next else None
@@ -215,7 +234,7 @@ class Linker:
     def _attach(self, node: str, owners: list[Link]) -> bool:
         """Returns whether the short name now belongs to a company."""
         row = self.rows[node][0]
-        if any(self.rows[it][0].kind == "legal" for it in self.groups.members(node) if it in self.rows):
+        if self._has_legal_name(node):
             return True
         by_root: dict[str, Link] = {}
         for link in owners:
@@ -226,9 +245,14 @@ class Linker:
         if len(by_root) == 1 and row.name_key not in self._listings.by_market:
             (link,) = by_root.values()
             # 华信科技 beside 上海华信科技有限公司 isn't the 北京华信科技 that another filing defines.
-            if not row.context_node or self._records(link.other) & {it.record for it in self.rows[node]}:
+            is_weak = row.context_node or (
+                link.why == "short_name" and keys.is_offshoot(self._key(link.other), row.name_key)
+            )
+            if not is_weak or self._records(link.other) & {it.record for it in self.rows[node]}:
                 self.groups.join(link)
                 return True
+        if by_root:
+            self._shared.add(node)
         if len(by_root) <= _MOST_PAIRED:
             self._doubts += [
                 it._replace(why="shared_short_name") for it in by_root.values() if self.rows_of(it.other)

@@ -23,6 +23,8 @@ class Listings:
     by_key: dict[str, list[Listing]] = field(default_factory=lambda: defaultdict(list))  # or by code
     by_market: set[str] = field(default_factory=set)  # names such as 证监会, which Hong Kong has too
 
+    places: set[str] = field(default_factory=set)  # of two characters
+
     def having(self, key: str) -> list[Listing]:
         return self.by_key.get(key, [])
 
@@ -58,6 +60,8 @@ def _load(connection: sa.Connection, token: str | None) -> Listings:
     for listing in found.values():
         for key in (*listing.names, *listing.codes):
             listings.by_key[key].append(listing)
+    is_place = (entries.c.dictionary == "place") & (sa.func.length(entries.c.word) == 2)
+    listings.places.update(connection.scalars(sa.select(entries.c.match_key).where(is_place)))
     differs = entries.c.hong_kong_name.is_not(None) | entries.c.taiwan_name.is_not(None)
     listings.by_market.update(map(key_of, connection.scalars(sa.select(entries.c.word).where(differs))))
     return listings

@@ -1,5 +1,6 @@
 """Turns one recorded filing into rows: its names, and what it says of them. No other filing is asked."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -10,9 +11,10 @@ from ner_system.identities.keys import key_of, node_of
 from ner_system.identities.statements import ORGANISATIONS, find_statements
 from ner_system.identities.tables import Filing, Kind, NameRow, Statement
 
-VERSION = 1  # raise it when the rows of a filing change: filings are then read again
+VERSION = 2  # raise it when the rows of a filing change: filings are then read again
 LABELS = (*ORGANISATIONS, "PERSON")
 _DEFINITIONS = ("bracket", "glossary", "header")
+_FINANCE = re.compile("证券|银行|基金|保险|期货|信托|租赁|财务")
 _BRAND = 3  # characters: 华信 may be short for any name that holds it
 _MOST_COMPARED = 2_000_000  # short names times full names in one filing
 
@@ -111,8 +113,16 @@ def _stock_code(mentions: list[Entity]) -> tuple[str | None, str | None]:
     for entity in mentions:
         if code := entity.attributes.get("stock_code"):
             sources = (item for item in entity.evidence if item.get("supports") == "stock_code")
+            form = next(sources, {}).get("form")
+            # A filing may call 东方财富证券股份有限公司 by its listed parent's stock name, 东方财富.
+            if (
+                not form
+                and (trade := _FINANCE.search(key_of(entity.value or "")))
+                and trade[0] not in key_of(entity.text)
+            ):
+                return None, None
             # Release 0.1.0 doesn't say where a code came from, so its codes count as the dictionary's.
-            return storable(code), next(sources, {}).get("form", "dictionary")
+            return storable(code), form or "dictionary"
     return None, None
 
 

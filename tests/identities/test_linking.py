@@ -147,3 +147,31 @@ def test_a_look_up_gives_what_linking_everything_gives(trail):
     assert len(everyone) >= 5
     for each in everyone:
         assert trail.ask("get", each.key).rows == each.rows
+
+
+@pytest.mark.parametrize("start, filings", [("砚泊", 2), ("杭州", 1)])
+def test_a_code_joins_with_the_same_brand_but_not_the_same_place(trail, start, filings):
+    trail.record(
+        trail.notice(
+            "杭州砚泊电子股份有限公司", code="688991", stock_name=f"{start}电子", date="2005年3月6日"
+        ),
+        trail.notice(YANBO, code="688991", stock_name=f"{start}科技"),
+    )
+    assert trail.ask("get", YANBO).filings == filings
+
+
+def test_a_parents_name_that_an_offshoot_borrows_stays_in_its_filing(trail):
+    trail.record(
+        "砚泊基金（香港）有限公司（以下简称“砚泊基金”）认购了股份。", "公司与砚泊基金签订了认购协议。"
+    )
+    assert trail.sources("砚泊基金（香港）有限公司") == ["1"]
+
+
+def test_a_renamed_short_name_that_another_company_has_too(trail):
+    other = "宁波砚泊科技股份有限公司"
+    trail.record(
+        *(f"{name}（以下简称“砚泊科技”）中标。" for name in (YANBO, other)),
+        f"砚泊科技已更名为{BUYER}。",
+        "公司与砚泊科技签订了采购合同。",
+    )
+    assert trail.sources(BUYER) == ["3"]
