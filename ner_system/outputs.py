@@ -2,7 +2,8 @@
 
 An input or the database is never replaced. A file that nersys wrote, and that is unchanged since, is.
 Anything else needs `force`. To tell them apart, each finished output leaves a receipt in the data folder:
-an empty file named by the output's SHA-256.
+an empty file named by the output's SHA-256, and one named by its path's. At a path that has no receipt,
+a result is told by its content.
 """
 
 import errno
@@ -22,6 +23,7 @@ from ner_system.store.urls import default_url, resolve_url, sqlite_path
 
 PathLike = str | os.PathLike[str]
 PARTIAL_FILES = ".nersys-*.partial"
+BATCH_STATE = "nersys-batch.db"
 _OPEN_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
@@ -63,7 +65,7 @@ class Output:
             with partial_file(self.path) as partial:
                 with partial.open("wb") as stream:
                     yield stream
-                _keep_receipt(partial)
+                _keep_receipts(partial, self.path)
                 self._finish(partial, self.path)
 
     def _check(self, path: Path) -> None:
@@ -129,7 +131,9 @@ def refuse_input(path: Path, inputs: Iterable[PathLike | None], db: PathLike | N
     if any(real == each or _is_same(real, each) for each in _database_files(db)):
         raise OutputError("output_is_input.database", path=str(path))
     for each in filter(None, inputs) if real.exists() else ():
-        if _is_same(real, each) or (real.is_file() and _is_same(real.parent, each) and not _is_ours(real)):
+        if _is_same(real, each) or (
+            real.is_file() and _is_same(real.parent, each) and not _has_receipt(real)
+        ):
             raise OutputError("output_is_input", path=str(path))
 
 
@@ -180,17 +184,33 @@ def file_hash(path: Path) -> str:
 
 
 def _is_ours(path: Path) -> bool:
+    from ner_system.own_results import is_own_result
+
+    if _has_receipt(path):
+        return True
+    was_edited = _path_receipt(path).exists()  # we wrote here, and this is not what we wrote
+    is_of_a_batch = path.stem == "entities" and path.with_name(BATCH_STATE).exists()
+    return not was_edited and not is_of_a_batch and is_own_result(path)
+
+
+def _has_receipt(path: Path) -> bool:
     return (_receipts() / file_hash(path)).exists()
+
+
+def _path_receipt(path: Path) -> Path:
+    real = os.path.normcase(os.path.realpath(path))
+    return _receipts() / f"at-{hashlib.sha256(os.fsencode(real)).hexdigest()}"
 
 
 def _receipts() -> Path:
     return data_folder() / "outputs"
 
 
-def _keep_receipt(path: Path) -> None:
-    with suppress(OSError):  # without a receipt, the next run asks for --force
+def _keep_receipts(written: Path, path: Path) -> None:
+    with suppress(OSError):  # without them, the next run may ask for --force
         make_private_folder(_receipts())
-        (_receipts() / file_hash(path)).touch(0o600)
+        (_receipts() / file_hash(written)).touch(0o600)
+        _path_receipt(path).touch(0o600)
 
 
 def _partial_name() -> str:

@@ -120,7 +120,7 @@ def _summarise(connection: Connection, opening: Any) -> Run:
         select(records).where(
             columns.number
             == select(func.max(columns.number + 0))
-            .where(columns.run == opening.run, columns.kind.not_in(["purge", "readmission"]))
+            .where(columns.run == opening.run, columns.kind.not_in(["purge", "readmission", "withdrawal"]))
             .scalar_subquery()
         )
     ).one()

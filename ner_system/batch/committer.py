@@ -17,7 +17,7 @@ from ner_system.readers import Failure
 from ner_system.writers.jsonl import json_line
 
 if TYPE_CHECKING:
-    from ner_system.audit.recorder import Recorder
+    from ner_system.batch.recording import FolderRuns
 
 # A group ends at whichever comes first.
 _SECONDS, _DOCUMENTS, _BYTES = 1.0, 2000, 4 << 20
@@ -33,9 +33,9 @@ class DueDocument(NamedTuple):
 
 
 class Committer:
-    def __init__(self, job: Job, folder: Folder, recorder: "Recorder | None", listener: Listener) -> None:
+    def __init__(self, job: Job, folder: Folder, runs: "FolderRuns | None", listener: Listener) -> None:
         self._job, self._folder, self._state = job, folder, folder.state
-        self._recorder, self._listener = recorder, listener
+        self._runs, self._listener = runs, listener
         self.tally = Tally()
         self._open: Counter[int] = Counter()  # by file: its due documents, and one while it is being read
         self._added_to: int | None = None
@@ -89,12 +89,8 @@ class Committer:
             self.commit()
 
     def commit(self) -> None:
-        if self._recorder and self._records:
-            from ner_system.audit.recorder import Miss
-
-            self._recorder.write(
-                [(key, Miss(*each) if isinstance(each, Failure) else each) for key, each in self._records]
-            )
+        if self._runs and self._records:
+            self._runs.write(self._records)
         self._withdraw()
         self._folder.append(self._lines, self._failures)
         self._state.commit()
@@ -126,6 +122,6 @@ class Committer:
         self._listener.on_failure(failure)
 
     def _withdraw(self) -> None:
-        if self._recorder and self._gone:
-            self._recorder.withdraw(self._gone)
+        if self._runs and self._gone:
+            self._runs.withdraw(self._gone)
         self._gone = []

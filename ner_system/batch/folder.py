@@ -11,14 +11,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 from ner_system.batch.exports import EXPORTS, Exports
 from ner_system.batch.state import BatchState, fingerprint
 from ner_system.errors import NersysError
 from ner_system.locations import make_private_file, make_private_folder
-from ner_system.outputs import PARTIAL_FILES, partial_file
+from ner_system.outputs import BATCH_STATE, PARTIAL_FILES, partial_file
 
-STATE, ENTITIES, ERRORS = "nersys-batch.db", "entities.jsonl", "errors.jsonl"
+STATE, ENTITIES, ERRORS = BATCH_STATE, "entities.jsonl", "errors.jsonl"
 EDITED = "edited-lines.jsonl"  # lines that a user changed in entities.jsonl, or added to it
 _RESULTS = (ENTITIES, ERRORS, EDITED, *EXPORTS.values())
 _BUFFER = 1 << 20
@@ -68,11 +69,19 @@ class Folder:
         self.state.commit()
         return 0 if intact else self._drop_stale_lines()
 
-    def end_run(self, is_replaced: bool) -> None:
-        """Forgets the audit run. Those that were replaced are remembered, for a database that is restored."""
-        if is_replaced and (run := self.state.note("run")):
-            self.state.set_note("replaced_runs", [*(self.state.note("replaced_runs") or ()), run])
-        self.state.set_note("run", None)
+    def end_runs(self, are_replaced: bool) -> None:
+        """Forgets the audit runs. Replaced ones are remembered, for a database that is restored."""
+        if are_replaced:
+            self.state.set_note("replaced_runs", [*(self.state.note("replaced_runs") or ()), *self.runs()])
+        self.set_runs([])
+
+    def runs(self) -> list[list[Any]]:
+        """The number and first hash of its audit runs: one a release, oldest first."""
+        return [*(self.state.note("earlier_runs") or ()), *filter(None, [self.state.note("run")])]
+
+    def set_runs(self, runs: list[list[Any]]) -> None:
+        self.state.set_note("earlier_runs", runs[:-1])
+        self.state.set_note("run", runs[-1] if runs else None)
 
     def clear(self, formats: Iterable[str]) -> None:
         """Discards the results. These exports are emptied, and not deleted, so that they are made again."""

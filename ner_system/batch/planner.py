@@ -1,6 +1,5 @@
 """Compares the inputs with the folder's state, and groups the documents that are due into tasks."""
 
-import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -48,16 +47,15 @@ class Planner:
         self._task = PlannedTask()
         self._stream: BinaryIO | None = None
         self.passed_over = 0  # members of archives
-        self.retries = True  # whether a document that failed is tried again, though it is unchanged
 
-    def foresee(self, removals: bool) -> bool:
-        """Whether a document is new or changed or, with `removals`, has left its file. It changes nothing."""
+    def foresee(self) -> bool:
+        """Whether a document is new or changed, or has left its file. It changes nothing."""
         for file in self._state.due_files():
             if file.path == STANDARD_INPUT:  # which can be read only once
                 return True
             met = (self._identify(file.id, piece) for piece in self._pieces(file))
             changes = any(due.input and not _is_unchanged(due, stored) for due, stored in met)
-            changes = changes or (removals and any(line for _, line, _ in self._state.unmet(file.id)))
+            changes = changes or any(line for _, line, _ in self._state.unmet(file.id))
             self._state.forget_meetings(file.id)
             if changes:
                 return True
@@ -132,8 +130,6 @@ class Planner:
         committer.hold(file)
         if isinstance(piece.content, Failure):
             committer.add(document, piece.content)
-        elif not self.retries and stored.failure and _is_unchanged(document, stored):
-            committer.add(document, Failure(**json.loads(stored.failure)))
         else:
             self._task.items.append(piece.content)
             self._task.documents.append(document)

@@ -23,11 +23,10 @@ from ner_system.masking import mask_text
 from ner_system.messages import Message
 from ner_system.outputs import has_content
 from ner_system.store.dictionaries.snapshot import current_revision
-from ner_system.version import VERSION
 from ner_system.workers.pool import usable_cores
 
 if TYPE_CHECKING:
-    from ner_system.audit.recorder import Recorder
+    from ner_system.batch.recording import FolderRuns
     from ner_system.store.database import Database
 
 
@@ -80,27 +79,26 @@ class _Run:
                     labels = job.choose_labels(facts.labels)
                     self._job = job = replace(job, options=replace(job.options, labels=labels))
                 self._settings = make_settings(facts, job.options)
-                self._check_settings()
-                recorder = self._begin(database, facts)
-                if recorder:
-                    stack.enter_context(recorder)
-                self._mend(recorder)
-                tally = self._work(executor, facts, recorder)
+                runs = self._begin(database, facts)
+                if runs:
+                    stack.enter_context(runs.latest)
+                self._mend(runs)
+                tally = self._work(executor, facts, runs)
             exports = folder.finish(
                 job.format, job.force, text=job.options.text, rejected=job.options.rejected
             )
-        return Summary(tally, recorder.run if recorder else None, exports)
+        return Summary(tally, runs.latest.run if runs else None, exports)
 
     def _match_files(self) -> None:
         self._places = Places(bool(self._state.note("hashed_names")))
         match_files(self._state, self._places, self._folder.path)
         self._absentees = list(absentees(self._state, self._places, self._listing.roots, self._job.prune))
-        if self._before and self._before["nersys"] == VERSION:  # another release's lines keep their names
+        if self._before:
             self._state.redo_renamed()
 
     def _will_change(self) -> bool:
         is_any_gone = any(each.is_gone and each.file.results for each in self._absentees)
-        return is_any_gone or self._planner.foresee(removals=True)
+        return is_any_gone or self._planner.foresee()
 
     def _due_bytes(self) -> int:
         return self._state.due_bytes() if self._before else self._state.listed_bytes()
@@ -118,36 +116,40 @@ class _Run:
 
         return open_database(self._job.pipeline.db)
 
-    def _check_settings(self) -> None:
-        before, now = self._before, self._settings
-        if before and is_other_release(before, now) and not self._planner.foresee(removals=False):
-            self._planner.retries = False
-            self._notify("batch_notice.other_release", path=str(self._folder.path), release=before["nersys"])
-        elif before:
-            refuse_changes(self._folder.path, before, now)
-
-    def _begin(self, database: "Database | None", facts: PipelineFacts) -> "Recorder | None":
-        job, folder, recorder = self._job, self._folder, None
+    def _begin(self, database: "Database | None", facts: PipelineFacts) -> "FolderRuns | None":
+        job, folder, before, found = self._job, self._folder, self._before, []
+        if before and not is_other_release(before, self._settings):
+            refuse_changes(folder.path, before, self._settings)
         if database:
-            from ner_system.batch.recording import begin_run, resume_run
+            from ner_system.batch.recording import find_runs, open_runs
 
-            recorder = resume_run(folder, database) if self._before else None
-            if self._before and not recorder:
-                refuse_changes(folder.path, self._before, self._settings)
+            found = find_runs(folder, database) if before else []
         if job.options.mask and not self._before:
             folder.edited.unlink(missing_ok=True)
         elif count := folder.save_edited_lines():
             self._notify(
                 "batch_notice.edited", count=count, path=str(folder.entities), kept=str(folder.edited)
             )
-        if not self._before:
-            folder.end_run(is_replaced=self._covers_earlier_inputs())
+        if before:
+            self._note_releases(before["nersys"])
+        else:
+            folder.end_runs(are_replaced=self._covers_earlier_inputs())
             self._state.set_note("settings", self._settings)
+            self._state.set_note("other_releases", None)
             self._state.set_note("hashed_names", job.options.mask)
             folder.clear(formats_to_clear(job, folder))
             self._match_files()
         self._state.commit()  # with the files' ids, which the audit trail's keys hold
-        return recorder or (begin_run(job, folder, database, facts) if database else None)
+        return open_runs(job, folder, database, facts, found) if database else None
+
+    def _note_releases(self, last: str) -> None:
+        """Another release's results stay beside this one's. Every run says so, until a restart."""
+        others = sorted({*(self._state.note("other_releases") or ()), last} - {self._settings["nersys"]})
+        if others:
+            self._state.set_note("settings", self._settings)
+            self._state.set_note("other_releases", others)
+            path, now = str(self._folder.path), self._settings["nersys"]
+            self._notify("batch_notice.other_release", path=path, release=", ".join(others), now=now)
 
     def _covers_earlier_inputs(self) -> bool:
         """After `batch 2019`, a restart with `2020` must not hide 2019's documents in the audit trail."""
@@ -156,26 +158,22 @@ class _Run:
         overlaps = bool(looked_for or self._state.listed_results())
         return overlaps and not any(self._places.find(each.place) for each in others)
 
-    def _mend(self, recorder: "Recorder | None") -> None:
+    def _mend(self, runs: "FolderRuns | None") -> None:
         """Makes due whatever entities.jsonl or the audit trail has lost."""
         if missing := self._folder.prepare():
             self._notify("batch_notice.lines_missing", path=str(self._folder.entities), count=missing)
-        if recorder:
-            from ner_system.batch.recording import reconcile
-
-            self._listener.on_run(recorder.run)
-            recorder.on_purged = lambda _, message: self._listener.on_notice(message)
-            if self._before and (lacking := reconcile(self._folder, recorder)):
+        if runs:
+            self._listener.on_run(runs.latest.run)
+            runs.latest.on_purged = lambda _, message: self._listener.on_notice(message)
+            if self._before and (lacking := runs.reconcile(self._folder)):
                 self._notify("batch_notice.unrecorded", count=lacking)
 
-    def _work(self, executor: Executor, facts: PipelineFacts, recorder: "Recorder | None") -> Tally:
+    def _work(self, executor: Executor, facts: PipelineFacts, runs: "FolderRuns | None") -> Tally:
         job, state = self._job, self._state
-        committer = Committer(job, self._folder, recorder, self._listener)
+        committer = Committer(job, self._folder, runs, self._listener)
         tally = committer.tally
 
         def make_task(items: list[Item]) -> Task:
-            if self._before:  # lost lines may be due in a folder of another release
-                refuse_changes(job.out, self._before, self._settings)
             return Task(job.options, facts.versions, items)
 
         try:
@@ -198,7 +196,7 @@ class _Run:
                 self._folder.write_errors()
             raise
         tally.passed_over = len(self._listing.passed_over) + self._planner.passed_over
-        tally.unrecorded = state.count_to_redo() if recorder else 0
+        tally.unrecorded = state.count_to_redo() if runs else 0
         return tally
 
     def _notify(self, key: str, **parameters: object) -> None:

@@ -1,4 +1,4 @@
-"""A folder's settings: the one pipeline and set of options that all its results come from."""
+"""A folder's settings: the one pipeline and set of options that a release's results in it come from."""
 
 import codecs
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ def make_settings(facts: PipelineFacts, options: Options) -> Settings:
 
 
 def is_other_release(before: Settings, now: Settings) -> bool:
-    """Whether the same command made the folder, with another release. Such a folder can still be exported.
+    """Whether the same command made the folder, with another release. Such a folder goes on with this one.
 
     A masked one can't: that release may have hidden less.
     """

@@ -244,7 +244,7 @@ class BatchState:
         Returns their number, and the keys that only the trail has.
         """
         self._connection.create_function("audit_key", 3, lambda *key: stored_key(Key(*key).for_audit()))
-        self._connection.executemany("INSERT INTO recorded VALUES (?, ?)", recorded)
+        self._connection.executemany("REPLACE INTO recorded VALUES (?, ?)", recorded)
         lacking = self._run(
             """UPDATE documents SET input = NULL WHERE line NOT NULL AND NOT EXISTS (
             SELECT * FROM recorded WHERE key = audit_key(file, name, occurrence)

@@ -3,8 +3,6 @@
 import csv
 import io
 import os
-import re
-import zipfile
 from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,6 +13,7 @@ from ner_system.batch.places import STANDARD_INPUT
 from ner_system.batch.results import read_results
 from ner_system.batch.state import BatchState, fingerprint
 from ner_system.outputs import file_hash
+from ner_system.own_results import is_untouched_workbook
 
 
 def upgrade(state: BatchState, exports: Exports, entities: Path) -> None:
@@ -39,7 +38,7 @@ def upgrade(state: BatchState, exports: Exports, entities: Path) -> None:
 def _is_as_written(path: Path, format: str, entities: Path, text: bool, rejected: bool) -> bool:
     try:
         if format == "xlsx":
-            return _was_never_saved(path)
+            return is_untouched_workbook(path)
         with TemporaryFile() as again, path.open("rb") as found:
             writers.write_stream(again, read_results(entities), format, text=text, rejected=rejected)
             again.seek(0)
@@ -48,12 +47,5 @@ def _is_as_written(path: Path, format: str, entities: Path, text: bool, rejected
             # Two columns have been added since.
             rows = (csv.reader(io.TextIOWrapper(each, "utf-8-sig", newline="")) for each in (again, found))
             return all(new and new[:-2] == old for new, old in zip_longest(*rows))
-    except (OSError, ValueError, KeyError, TypeError, csv.Error, zipfile.BadZipFile):
+    except (OSError, ValueError, KeyError, TypeError, csv.Error):
         return False
-
-
-def _was_never_saved(workbook: Path) -> bool:
-    """XlsxWriter can't edit, and any program that can leaves its own version or a later date."""
-    with zipfile.ZipFile(workbook) as package:
-        dates = re.findall(rb"W3CDTF\">([^<]+)", package.read("docProps/core.xml"))
-        return b"<AppVersion>12.0000<" in package.read("docProps/app.xml") and len(set(dates)) == 1
