@@ -65,8 +65,9 @@ class Output:
             with partial_file(self.path) as partial:
                 with partial.open("wb") as stream:
                     yield stream
-                _keep_receipts(partial, self.path)
+                _keep_receipt(_receipts() / file_hash(partial))
                 self._finish(partial, self.path)
+                _keep_receipt(_path_receipt(self.path))
 
     def _check(self, path: Path) -> None:
         if not self._force and has_content(path) and not _is_ours(path):
@@ -206,11 +207,10 @@ def _receipts() -> Path:
     return data_folder() / "outputs"
 
 
-def _keep_receipts(written: Path, path: Path) -> None:
-    with suppress(OSError):  # without them, the next run may ask for --force
-        make_private_folder(_receipts())
-        (_receipts() / file_hash(written)).touch(0o600)
-        _path_receipt(path).touch(0o600)
+def _keep_receipt(receipt: Path) -> None:
+    with suppress(OSError):  # without it, the next run may ask for --force
+        make_private_folder(receipt.parent)
+        receipt.touch(0o600)
 
 
 def _partial_name() -> str:

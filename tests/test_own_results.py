@@ -73,9 +73,10 @@ def test_annotated_records_are_kept(elsewhere, format, old, new):
 
 
 def test_any_edit_shows_where_this_data_folder_wrote_the_file(elsewhere):
-    data = (path := elsewhere("jsonl")).read_bytes()
+    data = (path := elsewhere("jsonl")).read_bytes().splitlines(keepends=True)[1]
     with Output(path).open() as stream:
         stream.write(data)
+    assert path.read_bytes() == data
     path.write_bytes(data.replace(b"MONEY", b"GRANT"))
     assert not is_replaced(path)
 

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ner_system.audit.encoding import digest, to_json
-from ner_system.model.folder import FILES
 
 if TYPE_CHECKING:
     from ner_system.pipeline import Pipeline
@@ -15,6 +14,8 @@ class Provenance(NamedTuple):
 
 
 def describe(pipeline: "Pipeline") -> Provenance:
+    from ner_system.model.folder import FILES  # late: a batch's own process needs none of the model
+
     rules = to_json(
         {
             "sources": pipeline.rules.sources,

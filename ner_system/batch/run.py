@@ -23,6 +23,7 @@ from ner_system.masking import mask_text
 from ner_system.messages import Message
 from ner_system.outputs import has_content
 from ner_system.store.dictionaries.snapshot import current_revision
+from ner_system.version import VERSION
 from ner_system.workers.pool import usable_cores
 
 if TYPE_CHECKING:
@@ -106,7 +107,8 @@ class _Run:
     def _spec(self) -> PipelineSpec:
         """Analysts edit dictionaries every day, so an edit does not stop a folder from resuming."""
         revision = current_revision(self._job.pipeline.db)
-        if self._before and (kept := int(self._before["dictionaries"])) < revision:
+        is_ours = self._before and self._before["nersys"] == VERSION  # a new release starts with the latest
+        if self._before and is_ours and (kept := int(self._before["dictionaries"])) < revision:
             self._notify("batch_notice.dictionaries", path=str(self._folder.path), kept=kept, now=revision)
             revision = kept
         return replace(self._job.pipeline, revision=revision)
