@@ -13,6 +13,7 @@ from ner_system.cli.options import db_option, together
 from ner_system.errors import StoreError
 from ner_system.messages import Message
 from ner_system.store.database import Database, open_existing
+from ner_system.web.archive.uploads import UploadFolders
 
 _LISTED = 10
 
@@ -52,6 +53,8 @@ def purge(
         click.confirm("Remove the text and hits for good?", abort=True, err=True)
     if not purging.purge(database, stored or copies, by, reason, rewrite=True):
         raise StoreError("purge_unfinished", name=database.name)
+    if kept := UploadFolders(database).purge(copies):
+        raise StoreError("purge_unfinished.upload", path=str(kept[0]))
     for copy in stored or copies:
         click.echo(f"Purged record {copy.record}{'' if stored else ' earlier'}: {_described(copy)}.")
     if database.engine.dialect.name == "postgresql":

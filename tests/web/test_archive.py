@@ -16,6 +16,7 @@ from ner_system.audit import tables
 from ner_system.audit.verify import verify
 from ner_system.batch import planner
 from ner_system.corrections import list_corrections
+from ner_system.errors import NersysError
 from ner_system.locations import data_folder
 from ner_system.readers.pdf import ocr
 from ner_system.store.database import open_database
@@ -270,7 +271,27 @@ def test_work_goes_on_after_a_restart(database_url, serving, monkeypatch):
         assert client.get("/api/v1/audit/verify").json()["ok"] and waiting_files() == []
 
 
-def test_a_zip_cannot_pass_the_limit_by_much_and_an_upload_can_be_stopped(team, monkeypatch):
+def test_a_purge_reaches_the_files_of_an_unfinished_upload(team, cli, monkeypatch):
+    def read_but_fail(reader, read=reading.UploadReader.read):
+        read(reader)
+        raise NersysError("internal.server")
+
+    def purge(source):
+        return cli("audit", "purge", source, "--yes", "--db", team.database.url)
+
+    monkeypatch.setattr(reading.UploadReader, "read", read_but_fail)
+    upload = team.li.upload(("等.txt", "等待中的文件。"), ("等.zip", zipped({"a.txt": "包里的文件。"})))
+    assert "Try again" in team.li.get("/archive").text
+    assert purge("等.txt").exit_code == 0
+    assert [path.name for path in waiting_files() if "等" in path.name] == ["等.zip"]
+    refused = purge("等.zip!a.txt")
+    assert refused.exit_code == 1 and "等.zip" in refused.output
+    team.li.submit("/archive/uploads/stop")
+    assert team.li.finished(upload["id"])["documents"] == 0
+    assert purge("等.zip!a.txt").exit_code == 0 and waiting_files() == []
+
+
+def test_a_file_of_many_documents_is_stopped_at_the_limit_and_an_upload_by_hand(team):
     lines = "".join(f'{{"text": "第{number}条"}}\n' for number in range(3000))
     upload = team.wang.upload(("多.jsonl", lines))
     assert upload["state"] == "finished" and upload["documents"] < 3000

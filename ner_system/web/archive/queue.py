@@ -6,13 +6,10 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from typing import BinaryIO, Literal, NamedTuple
 
-from ner_system.audit.encoding import digest
 from ner_system.batch.places import is_clutter
 from ner_system.errors import InputError, NersysError
-from ner_system.locations import data_folder
 from ner_system.messages import Message
 from ner_system.store.database import Database
-from ner_system.store.history_seals import database_id
 from ner_system.web.archive import index
 from ner_system.web.archive.reading import UploadReader
 from ner_system.web.archive.uploads import Upload, UploadFolders, path_parts, safe_path
@@ -41,10 +38,7 @@ class UploadQueue:
 
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings, self._database = settings, database
-        with database.read() as connection:
-            # A copy of a database has its id, but must not take its uploads.
-            name = digest(f"{database_id(connection)} {database.name}".encode(errors="replace"))[:16]
-        self._folders = UploadFolders(data_folder() / "uploads" / name)
+        self._folders = UploadFolders(database)
         self._changed = threading.Condition()
         self._uploads = {it.id: it for it in sorted(self._folders.left_over(), key=lambda it: it.order)}
         self._errors: dict[str, NersysError] = {}

@@ -1,19 +1,24 @@
 """Uploaded files that wait for a batch. Each upload is a folder, so it outlasts a restart."""
 
+import hashlib
 import json
 import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
+from ner_system.audit.encoding import digest
+from ner_system.audit.purge import Copy
 from ner_system.errors import NersysError
-from ner_system.locations import make_private_folder
+from ner_system.locations import data_folder, make_private_folder
+from ner_system.store.database import Database
+from ner_system.store.history_seals import database_id
 from ner_system.store.timestamps import timestamp
 
 _NOTES = "upload.json"  # written last: a folder without it was never received in full
@@ -36,8 +41,11 @@ class Upload:
 
 
 class UploadFolders:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, database: Database) -> None:
+        with database.read() as connection:
+            # A copy of a database has its id, but must not take its uploads.
+            name = digest(f"{database_id(connection)} {database.name}".encode(errors="replace"))[:16]
+        self._root = data_folder() / "uploads" / name
 
     def files_of(self, upload: Upload) -> Path:
         return self._root / upload.id / "files"
@@ -77,6 +85,22 @@ class UploadFolders:
                 with suppress(OSError):
                     if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
                         shutil.rmtree(folder)
+
+    def purge(self, copies: Sequence[Copy]) -> list[Path]:
+        """Deletes the waiting files that are these documents. Returns those that hold one among others."""
+        hashes, kept = {copy.sha256 for copy in copies}, []
+        for upload in self.left_over():
+            sources = [copy.source or "" for copy in copies if copy.run in upload.runs]
+            for name in upload.files:
+                path = self.files_of(upload) / name
+                with suppress(FileNotFoundError):
+                    with path.open("rb") as stream:
+                        is_purged = hashlib.file_digest(stream, "sha256").hexdigest() in hashes
+                    if is_purged:
+                        path.unlink()
+                    elif any(source == name or source.startswith(f"{name}!") for source in sources):
+                        kept.append(path)
+        return kept
 
     def _store(self, upload: Upload, name: str, stream: BinaryIO) -> str:
         """Two files of one name are both kept: the second as `a (2).pdf`."""
