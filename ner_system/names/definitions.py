@@ -18,6 +18,7 @@ from ner_system.winners import ORGANISATIONS, between, starting_at
 
 _DEFINED = (*ORGANISATIONS, "PERSON", "LOCATION")
 _ASIDE = r"(?:[^()。]|\([^()]{0,20}\))"
+_FORMERLY = "原名称?|曾用名|前称|旧称|前身|原称?|更名前(?:名称)?"
 _FROM_NOW = "(?:(?:以下|下文|本文|后文?|文中)[或均可也亦中]?|下)?"
 _HOW = "(?:(?P<each>分别)|(?P<all>[统合]))?"
 _CUE = rf"{_FROM_NOW}\n?{_HOW}(?:简称|(?<=[下文后别均中或统合])称)(?:为|作|之为)?:?\n?"
@@ -30,7 +31,7 @@ _BARE = r"[^“”\"()\],。;:]{2,45}(?=[)\],。;])"
 # A bracket, perhaps after another one, that holds a cue or opens with a quotation; or a cue after a comma.
 _DEFINITION = re.compile(
     rf"(?:[”\"*]|先生|女士)?(?:\({_ASIDE}{{1,40}}\))??\n? ?"
-    rf"(?:(?:[(\[](?:{_ASIDE}{{0,80}}?[,;、.])??|,)(?:股票|证券)?{_CUE}|\({_ENGLISH_CUE})"
+    rf"(?:(?:[(\[](?:{_ASIDE}{{0,80}}?[,;、.])??|,)(?:股票|证券)?{_CUE}|\((?:(?:{_FORMERLY}){_ASIDE}{{1,60}}?[,;])?{_ENGLISH_CUE})"
     rf"(?P<list>(?:本?公司(?:或者?|、))?{_QUOTED}(?:{_OR}{_QUOTED}){{0,7}}|{_BARE})"
 )
 _JOINERS = ("、", "及", "和", "与", ",")
@@ -42,7 +43,6 @@ _LEAD_IN = re.compile(r":?[\n|]?(?:[^\n。,、]{0,14}(?:公司|股东|前身|,|�
 # Where the layout is lost, the next row's term follows at once.
 _ROW_ENDS = re.compile(rf"(?:\({_ASIDE}{{1,80}}\))?(?:[\n,。;|]|\Z|[^\n,。(的]{{2,12}}\n?指)|\([^)]{{80}}")
 _ROW_ABOVE = re.compile(r".*(?:有限公司|责任公司|事务所|合伙\))(?=[^、,/或(]{2})")
-_FORMERLY = "原名称?|曾用名|前称|旧称|前身|原称?|更名前(?:名称)?"
 _OTHER_NAME = re.compile(rf"(?:{_FORMERLY}|托管[人行])[为是系]?:?[“\"]?\Z")
 _NEW_NAME = r"(?:现|后|目前)?已?(?:(?:更名|改名|变更名称|名称变更)为?|改称|现名|现称):?[“\"]?"
 _RENAMED, _RENAMING = re.compile(_NEW_NAME + r"\Z"), re.compile(rf"[”\"]?[(,]{_NEW_NAME}")

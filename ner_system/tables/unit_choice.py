@@ -223,6 +223,8 @@ def _names_only_currency(text: str, unit: Unit) -> bool:
 def _in_section(row: _Side, section: Cell) -> _Side:
     """A row under 每股收益 or 盈利能力(%) is of that sort."""
     heading = read_heading(section.text)
+    if len(section.text) == 1 and section.text not in "元%":
+        return row  # the end of a wrapped word, as the 户 of 客户
     if heading.unit and not _names_only_currency(section.text, heading.unit):
         return row._replace(
             unit=heading.unit, span=section.span, own_sort=heading.sort, per=row.per or heading.per

@@ -211,6 +211,7 @@ def test_a_mention_that_loses_is_kept_with_the_reason(run, text, loser):
     "definition",
     [
         FIRM + "（原名{C:杭州澜芯电子股份有限公司}，以下简称砚泊科技）",
+        FIRM + "（前稱{C:杭州澜芯电子股份有限公司}，「砚泊科技」）",
         FIRM + "（曾用名：{C:浙江砚泊科技有限公司}，下称“砚泊科技”）",
         FIRM + "（前身为{C:砚泊科技有限公司}，以下简称“{C:砚泊科技}”）",
         FIRM + "（控股股东为{C:砚泊集团有限公司}，以下简称“砚泊科技”）",

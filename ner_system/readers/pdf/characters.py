@@ -60,7 +60,7 @@ def read_characters(page: pdfium.PdfPage, unseen: Unseen, watermarks: set[int]) 
         with left_out(unseen.texts):
             found = _all_characters(page)
             covered = _covered(page, found, unseen)
-        if unseen.texts:
+        if unseen.on_page:
             everything = _all_characters(page)
             with closing(everything.textpage):
                 found.hidden = max(_count(everything, page) - _count(found, page), 0)
@@ -83,21 +83,23 @@ def _all_characters(page: pdfium.PdfPage) -> Characters:
     codes = np.fromiter(map(_unicode, repeat(address), range(count)), np.uint32, count)
     unmapped = np.fromiter(map(_is_unmapped, repeat(address), range(count)), np.int8, count) == 1
     # Word ends a heading with a blank glyph that has no character.
-    blank = (
-        unmapped
-        & (codes <= 0x20)
-        & np.isin(np.append(codes[1:], 0x20)[:count], _BLANKS)
-        & ~np.roll(unmapped, 1)
-    )
-    codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
+    blank = unmapped & (codes <= 0x20)
+    if blank.any():
+        blank &= among(np.append(codes[1:], 0x20), _BLANKS) & ~np.roll(unmapped, 1)
+    codes[among(codes, _LINE_END_HYPHENS)] = ord("-")
     # The number of a glyph is no character, though it may look like one.
     codes[(codes > 0x10FFFF) | (codes == 0) | (unmapped & (codes >> 8 != 0xF0))] = _UNKNOWN
     codes[blank] = 0x20
-    indices = np.flatnonzero(~np.isin(codes, _BLANKS))
+    indices = np.flatnonzero(~among(codes, _BLANKS))
     corners = np.zeros((len(indices), 4), np.float32)
     rows = range(corners.ctypes.data, corners.ctypes.data + corners.nbytes, 4 * corners.itemsize)
     deque(map(_loose_box, repeat(address), indices.tolist(), rows), 0)
     return Characters(textpage, codes, indices, np.nan_to_num(corners.astype(np.float64), posinf=0, neginf=0))
+
+
+def among(codes: NDArray[np.uint32], wanted: tuple[int, ...]) -> NDArray[np.bool_]:
+    """As `np.isin`, which takes longer to choose its method than this takes on a page."""
+    return np.logical_or.reduce([codes == code for code in wanted])
 
 
 def _count(found: Characters, page: pdfium.PdfPage) -> int:

@@ -10,13 +10,16 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
-from ner_system.readers.pdf.characters import SPACES, Characters
-from ner_system.readers.pdf.objects import THICKEST_RULE
+from ner_system.readers.pdf.characters import SPACES, Characters, among
+from ner_system.readers.pdf.objects import THICKEST_RULE, by_address
 from ner_system.readers.pdf.overprint import crossed, drawn_again
 from ner_system.readers.pdf.raised import LIFTED, SMALLER, read_raised_words
 from ner_system.readers.pdf.shapes import Boxes, Rule, Word
 
 _SAMPLES = 15
+_PAGE_AND_INDEX = (ctypes.c_void_p, ctypes.c_int)
+_get_matrix = by_address(raw.FPDFText_GetMatrix, ctypes.c_int, *_PAGE_AND_INDEX, ctypes.c_void_p)
+_is_generated = by_address(raw.FPDFText_IsGenerated, ctypes.c_int, *_PAGE_AND_INDEX)
 
 
 @dataclass(slots=True)
@@ -42,6 +45,8 @@ class Frame:
 class TextLayer:
     def __init__(self, page: pdfium.PdfPage, characters: Characters) -> None:
         self._handle = characters.textpage.raw
+        self._address = ctypes.cast(self._handle, ctypes.c_void_p).value
+        self._matrix = raw.FS_MATRIX()
         self._all_codes, self._indices, self._corners = (
             characters.codes,
             characters.indices,
@@ -115,8 +120,10 @@ class TextLayer:
 
     def _turns(self, index: int) -> int | None:
         """The direction of a character's baseline, in quarter turns clockwise; None if it is slanted."""
-        matrix = raw.FS_MATRIX()
-        raw.FPDFText_GetMatrix(self._handle, index, matrix)
+        matrix = self._matrix
+        _get_matrix(self._address, index, ctypes.addressof(matrix))
+        if not matrix.b and matrix.a > 0:
+            return 0
         turns = math.atan2(-matrix.b, matrix.a) / (math.pi / 2)
         return round(turns) % 4 if math.isfinite(turns) and abs(turns - round(turns)) < 0.1 else None
 
@@ -129,13 +136,13 @@ class TextLayer:
         usual = np.maximum(np.minimum(np.roll(gaps, 1), np.roll(gaps, -1)), 0)
         latin = codes < 0x2000
         spaced = latin & np.roll(latin, 1) & (gaps - usual > 0.12 * size)
-        for at in (np.flatnonzero(np.diff(indices) > 1) + 1).tolist():
-            blank = int(indices[at]) - 1
-            if self._all_codes[blank] not in SPACES:
-                continue
-            # Italics overhang their space, so between Latin letters pdfium knows better.
-            wider = latin[at] and latin[at - 1] and gaps[at] - usual[at] > 0.02 * size[at] > usual[at]
-            spaced[at] |= wider or not raw.FPDFText_IsGenerated(self._handle, blank)
+        at = np.flatnonzero(np.diff(indices) > 1) + 1
+        at = at[among(self._all_codes[indices[at] - 1], SPACES)]
+        # Italics overhang their space, so between Latin letters pdfium knows better.
+        least = 0.02 * size[at]
+        wider = latin[at] & latin[at - 1] & (gaps[at] - usual[at] > least) & (least > usual[at])
+        is_real = [not _is_generated(self._address, blank) for blank in (indices[at] - 1).tolist()]
+        spaced[at] |= wider | np.array(is_real, bool)
         return spaced
 
 

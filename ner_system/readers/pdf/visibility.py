@@ -9,7 +9,16 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
-from ner_system.readers.pdf.objects import Colour, Objects, Rectangle, Text, covered_by, handle, left_out
+from ner_system.readers.pdf.objects import (
+    Colour,
+    Objects,
+    Rectangle,
+    Text,
+    covered_by,
+    handle,
+    intersection,
+    left_out,
+)
 
 _SAME_COLOUR = 12  # of 255, in each channel
 _FAINTEST = 8  # opacity, of 255
@@ -28,6 +37,7 @@ Bounds = NDArray[np.float64]  # a Rectangle in each row
 class Unseen:
     texts: set[int] = field(default_factory=set)  # the addresses of whole objects
     covers: dict[int, list[Rectangle]] = field(default_factory=dict)  # what is painted over part of an object
+    on_page: bool = False  # some of `texts` lie on the page, and not only beside it
 
 
 def is_like(colour: Colour, other: Colour) -> bool:
@@ -72,12 +82,19 @@ class Visibility:
         if 2 * len(unpainted) > len(texts) and self._is_pictured():
             return Unseen()  # OCR's text, over the picture that it was read from
         suspects = unpainted + [text for text in texts if text.colour in blending and self._blends_in(text)]
-        others = self.bounds[~np.isin([text.address for text in texts], [text.address for text in suspects])]
+        suspected = {text.address for text in suspects}
+        others = self.bounds[[text.address not in suspected for text in texts]] if suspects else self.bounds
         hidden = {text.address for text in texts if text.clipped}
         for at, text in enumerate(suspects):
             if at > _MOST_TESTS or overlapping(others, text.bounds).any() or not self._shows_ink(text):
                 hidden.add(text.address)
-        return Unseen(hidden | (self._switched_off() if layered else set()), self._covers())
+        hidden |= self._switched_off() if layered else set()
+        on_page = any(self._is_on_page(text.bounds) for text in texts if text.address in hidden)
+        return Unseen(hidden, self._covers(), on_page)
+
+    def _is_on_page(self, bounds: Rectangle) -> bool:
+        left, bottom, right, top = intersection(bounds, self.box)
+        return left <= right and bottom <= top
 
     def _is_pictured(self) -> bool:
         area = sum((right - left) * (top - bottom) for left, bottom, right, top in self._objects.pictures)
