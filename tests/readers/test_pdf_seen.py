@@ -152,6 +152,19 @@ def test_a_footnote_mark_stays_out_of_figures(pdf, read, mark, last):
     assert read(pdf).text == "对价2,860万元\n本期净利a450万元"
 
 
+def test_a_raised_star_is_a_mark_though_it_is_nearly_as_tall_as_the_digits(pdf, read):
+    assert read(table(pdf).text(245, 120, "*", 9)).rows == ROWS
+
+
+def test_faint_text_that_is_barely_slanted_is_a_watermark(pdf, read):
+    assert read(table(pdf).raw("0.8 g").text(150, 123, "No.5521", 12, "1 0.035 -0.035 1")).rows == ROWS
+
+
+def test_the_header_of_a_single_page_gives_its_table_a_unit(pdf, read):
+    result = read(table(pdf).text(300, 25, "单位：港币万元").text(100, 70, "一、利润表"))
+    assert "一、利润表\n单位：港币万元\n项目" in result.text
+
+
 def test_an_exponent_stays_one(pdf, read):
     assert read(pdf.page().text(100, 100, "500m").text(120, 100, "2", 6)).text == "500m²"
 

@@ -53,4 +53,5 @@ def _touch(first: Word, second: Word, size: float) -> bool:
 
 def _is_raised(mark: Word, word: Word) -> bool:
     lift = (word.bottom - mark.bottom) / word.size
-    return mark.size < SMALLER * word.size and LIFTED < lift < 0.75
+    is_star = not mark.text.strip("*＊†‡")  # its ink reaches above its font's box, so it seems larger
+    return mark.size < (1 if is_star else SMALLER) * word.size and LIFTED < lift < 0.75

@@ -7,7 +7,7 @@ from statistics import median
 from ner_system.readers.breaks import FILING_HEADER, HEADER_UNIT
 from ner_system.readers.pdf.shapes import Line, Page, is_figure
 
-_ZONE, _MARGIN = 0.2, 0.1  # shares of the page's length
+_ZONE, _MARGIN, _EDGE = 0.2, 0.1, 0.06  # shares of the page's length
 _MOST_LINES = 5
 _NEARBY = 2  # odd and even pages may differ
 _PAGE_NUMBER = re.compile(
@@ -79,8 +79,12 @@ def _remove(
         if not (nearby or underlined) or _is_content(line, in_margin):
             break
         running.append((line, in_margin or min(repeats)[0] < page.number))
-        if underlined or depth < 0.06 * page.height or _stands_apart(page, line, from_top):
+        if underlined or depth < _EDGE * page.height or _stands_apart(page, line, from_top):
             count = len(running)
+    # The header of a single page has nothing to repeat, but no body text stands so near the edge.
+    if total == 1 and from_top:
+        edge = (line.text for line in lines if line.middle < _EDGE * page.height)
+        page.unit_note = next(filter(HEADER_UNIT.search, edge), page.unit_note)
     for line, again in running[:count]:
         if HEADER_UNIT.search(line.text):
             page.unit_note = line.text
