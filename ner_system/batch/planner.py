@@ -42,8 +42,8 @@ class PlannedTask:
 
 
 class Planner:
-    def __init__(self, state: BatchState, encoding: str | None) -> None:
-        self._state, self._encoding = state, encoding
+    def __init__(self, state: BatchState, encoding: str | None, prune: bool) -> None:
+        self._state, self._encoding, self._prune = state, encoding, prune
         self._task = PlannedTask()
         self._stream: BinaryIO | None = None
         self.passed_over = 0  # members of archives
@@ -96,6 +96,9 @@ class Planner:
 
     def _pieces(self, file: DueFile) -> Iterator[Piece]:
         self._cutter = Cutter(file.source, file.size, self._encoding)
+        if not (file.size or self._prune or file.path == STANDARD_INPUT) and self._state.had_content(file.id):
+            message = Message("missing.emptied")  # a copy that failed, more likely than an edit
+            return iter([Piece("", Failure(file.source, message.code, message))])
         return self._cutter.pieces(lambda: self._open(file), file.size)
 
     def _open(self, file: DueFile) -> "BinaryIO | nullcontext[BinaryIO]":

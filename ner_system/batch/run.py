@@ -60,7 +60,7 @@ class _Run:
         self._listener, self._cancel = listener, cancel
         self._before: Settings | None = None if job.restart else self._state.note("settings")
         self._listing = Listing(folder, job.paths, job.base)
-        self._planner = Planner(self._state, job.options.encoding)
+        self._planner = Planner(self._state, job.options.encoding, job.prune)
         if not self._state.note("settings"):
             self._state.set_note("hashed_names", job.options.mask)
         self._match_files()

@@ -173,6 +173,13 @@ class BatchState:
     def set_content(self, file: int, size: int, hash: bytes | None) -> None:
         self._run("UPDATE files SET size = ?, hash = ? WHERE id = ?", (size, hash, file))
 
+    def had_content(self, file: int) -> bool:
+        """Whether it has results, from a time when it was not empty."""
+        query = (
+            "SELECT 1 FROM files JOIN documents ON file = id WHERE id = ? AND size IS NOT 0 AND line NOT NULL"
+        )
+        return bool(self._one(query, file))
+
     def adopt_document_hashes(self, name: bytes) -> None:
         """A file that is one document, of this name, gets that document's hash."""
         self._run(

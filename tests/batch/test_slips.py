@@ -55,11 +55,31 @@ def test_a_truncated_zip_keeps_its_results(desk, size):
     desk.batch()
     before = desk.lines()
     desk.write("in/a.zip", whole[:size])
+    code = "damaged" if size else "missing"
     assert "cannot be seen: 2" in desk.batch(status=1)
-    assert (desk.lines(), desk.codes(), desk.last_run().documents) == (before, [("in/a.zip", "damaged")], 2)
+    assert (desk.lines(), desk.codes(), desk.last_run().documents) == (before, [("in/a.zip", code)], 2)
     desk.write("in/a.zip", whole)
     assert "0 done, 2 skipped, 0 failed" in desk.batch()
     assert (desk.lines(), desk.last_run().failures) == (before, 0)
+
+
+def test_a_file_that_is_cut_to_nothing_keeps_its_results_until_they_are_pruned(desk):
+    files = (
+        desk.write_lines("in/a.jsonl", {1: A, 2: B}),
+        desk.write("in/c.txt", C),
+        desk.write("in/d.txt", ""),
+    )
+    desk.batch()
+    before = desk.lines()
+    for file in files:
+        file.write_bytes(b"")
+    for _ in range(2):
+        assert "cannot be seen: 3" in desk.batch(status=1)
+        assert (desk.lines(), desk.codes()) == (before, [("in/a.jsonl", "missing"), ("in/c.txt", "missing")])
+    assert desk.last_run().documents == 4
+    for options in (["--prune"], []):
+        desk.batch("in", *options)
+        assert desk.texts() == [("in/c.txt", ""), ("in/d.txt", "")]
 
 
 def test_a_damaged_member_keeps_only_its_own_results(desk):

@@ -132,6 +132,7 @@ def plan_add(dictionary: str, given: EntryInput, *, same_company: bool = False) 
         if not same_company:
             _check_ownership(connection, dictionary, given, key)
         changes = merge(connection, dictionary, [given], Policy()).changes
+        _check_former_names(connection, dictionary, given, changes)
         if all(row.match_key != key for row in changes.changed_entries):
             seeds = read_entries(connection, *_is_word(dictionary, key), entries.c.source == "seed")
             changes.changed_entries += [row._replace(source="user") for row in seeds]
@@ -224,6 +225,19 @@ def _check_ownership(connection: sa.Connection, dictionary: str, given: EntryInp
         refusal = IdentityConflictError(advice, cause=error.message)
         refusal.field = error.field
         raise refusal from None
+
+
+def _check_former_names(
+    connection: sa.Connection, dictionary: str, given: EntryInput, changes: Changes
+) -> None:
+    """Merging leaves another company's present name alone. Whoever typed it as a former name must be told."""
+    changed = {row.match_key for row in changes.changed_entries}
+    own = {fold_key(name) for name in (given.word, given.full_name, *given.short_names) if name}
+    for name in given.former_names:
+        key = fold_key(name)
+        present = read_entries(connection, *_is_word(dictionary, key), entries.c.kind != "former")
+        if present and key not in changed | own:
+            raise invalid("invalid_entry.present_name", "former_names", name=name)
 
 
 def _checked(dictionary: str, given: EntryInput) -> EntryInput:
