@@ -85,7 +85,9 @@ class Identity:
             )
             for record, rows in sorted(by_record.items())
         ]
-        return sorted(found, key=lambda each: each.filing.filing_date or "", reverse=True)
+        return sorted(
+            found, key=lambda it: (it.filing.filing_date or "", it.filing.title or ""), reverse=True
+        )
 
     @cached_property
     def named_by(self) -> list[str]:
@@ -108,6 +110,8 @@ class Identity:
         links += [
             (link, "") for link in self.links if link.node in linker.rows and link.why != "same_spelling"
         ]
+        listed = (link for link in self.links if link.node not in linker.rows)
+        links += [(Link("listed", link.other, link.other, detail=link.node), "") for link in listed]
         if self.label == "PERSON":  # all the filings of one issuer give a person the same node
             repeated = (rows[0] for node in self.nodes if len(rows := linker.rows[node]) > 1)
             tied = (Link("same_issuer", it.node, it.node, detail=it.context_node) for it in repeated)
@@ -168,7 +172,7 @@ class Linked:
     def explain(self, link: Link, name: str = "") -> Reason:
         name, detail = name or self._name(link.node), link.detail or ""
         parameters = {"name": name, "other": self._name(link.other), "detail": detail}
-        if link.why in ("same_issuer", "same_employer"):
+        if link.why in ("same_issuer", "same_employer", "listed"):
             parameters["detail"] = self._name(detail)
         elif link.why == "dictionary" and link.other in self.linker.listed:
             if self.linker.listed[link.other].codes and not self.linker.listed[link.other].full_name:

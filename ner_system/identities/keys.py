@@ -81,6 +81,16 @@ def stem(key: str) -> str:
     return _LEGAL_ENDING.sub("", key)
 
 
+def as_listed(stock_name: str) -> str:
+    """华夏银行股份有限公司 for 华夏银行, and 歌尔股份有限公司 for 歌尔股份."""
+    return stock_name.removesuffix("股份") + _LIMITED[0]
+
+
+def stock_names_of(key: str) -> list[str]:
+    """The reverse of `as_listed`."""
+    return [key.removesuffix(_LIMITED[0]), key.removesuffix("有限公司")] if key.endswith(_LIMITED[0]) else []
+
+
 def other_forms(key: str) -> list[str]:
     """The same name with another legal form, as before or after a firm issues shares."""
     ending = next((each for each in _LIMITED if key.endswith(each)), None)

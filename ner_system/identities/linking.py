@@ -186,6 +186,7 @@ class Linker:
         written = {
             key for rows in self.rows.values() for row in rows for key in (row.name_key, row.written_key)
         }
+        written |= {name for key in written for name in keys.stock_names_of(key)}
         found = {each.node: each for key in (*written, *by_code) for each in self._listings.having(key)}
         for node, listing in sorted(found.items()):
             self.listed[node] = listing
@@ -196,6 +197,8 @@ class Linker:
             if not listing.full_name:
                 holders = sorted({each for code in listing.codes for each in by_code.get(code, ())})
                 holders = [each for each in holders if self._goes_by(each, listing.names)]
+                spelled_out = sorted(keys.node_of(keys.as_listed(name)) for name in listing.names)
+                holders = holders or [it for it in spelled_out if it in self.rows and not self.codes_of(it)]
                 if len(set(map(self.groups.root, holders))) == 1:
                     self.groups.join(Link("dictionary", node, holders[0]))
 

@@ -50,8 +50,9 @@ def load_around(
         wanted, found = sorted(pending), set[str | None]()
         for key in wanted:
             found.update(keys.other_forms(key))
+            found.update(filter(listings.having, keys.stock_names_of(key)))
             for listing in listings.having(key):
-                found.update(listing.names, listing.codes)
+                found.update(listing.names, listing.codes, map(keys.as_listed, listing.names))
         nodes = {keys.node_of(key) for key in wanted}
         for column in (_names.name_key, _names.written_key, _names.code):
             for row in map(NameRow._make, _having(connection, column, wanted)):

@@ -10,8 +10,9 @@ from ner_system.identities import keys
 from ner_system.identities.keys import key_of, node_of
 from ner_system.identities.statements import ORGANISATIONS, find_statements
 from ner_system.identities.tables import Filing, Kind, NameRow, Statement
+from ner_system.names.abbreviation import abbreviates
 
-VERSION = 2  # raise it when the rows of a filing change: filings are then read again
+VERSION = 3  # raise it when the rows of a filing change: filings are then read again
 LABELS = (*ORGANISATIONS, "PERSON")
 _DEFINITIONS = ("bracket", "glossary", "header")
 _FINANCE = re.compile("证券|银行|基金|保险|期货|信托|租赁|财务")
@@ -102,11 +103,27 @@ def _meaning(entity: Entity, written_key: str, issuer: str | None) -> tuple[str,
     if entity.value and key_of(entity.value) not in ("", written_key):
         forms = [item.get("form") for item in entity.evidence if item["origin"] == "alias"]
         form = next((each for each in forms if each in _DEFINITIONS), None)
-        if form and (form != "header" or issuer):
-            return entity.value, form
+        if form:
+            is_read = bool(issuer) if form == "header" else _is_credible(entity, form, written_key)
+            return (entity.value, form) if is_read else (entity.text, None)
         if entity.label == "INSTITUTION":
             return entity.value, "dictionary"
     return entity.text, None
+
+
+def _is_credible(entity: Entity, form: str, written_key: str) -> bool:
+    """Whether a definition's full name is whole, and is the one that was meant."""
+    name = entity.value or ""
+    key = key_of(name)
+    if entity.label == "PERSON":
+        return True
+    # Only a piece of it was found: 香港分行 of 德意志银行香港分行, or Capital Fund of a longer Latin name.
+    if keys.is_generic(key) or (key.isascii() and not keys.is_legal(key) and entity.label == "COMPANY"):
+        return False
+    if key.isascii() and written_key.isascii():
+        return abbreviates(entity.text, name)
+    # Where a glossary's layout is lost, a term may stand before another row's meaning.
+    return form != "glossary" or abbreviates(written_key, key)
 
 
 def _stock_code(mentions: list[Entity]) -> tuple[str | None, str | None]:

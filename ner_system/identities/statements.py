@@ -45,6 +45,9 @@ _PREDECESSOR = re.compile(rf"{_OPENS}[的其]?前身[为是系]?:?{_QUOTE}")
 _GOES_ON = re.compile(
     rf"{_QUOTE}(?:的?(?:全资|控股)?子公司|下属|所属|旗下|\w{{0,6}}(?:[分支](?:公司|行|所|厂)|部|中心))"
 )
+# In 某设计院划入A,后更名为B it is the institute that was renamed.
+_OBJECT_OF = re.compile(rf"(?:[划并归转加]入|划归|隶属于?|[给予与和及]){_QUOTE}$")
+_MERGED_WITH = re.compile(rf"{_QUOTE}(?:[与和及]|、[^。()]{{2,40}}(?:合并|重组))")
 _AMONG_OTHERS = re.compile(rf"{_QUOTE}[、与和及]")
 
 _CREDIT_CODE_FOLLOWS = re.compile(r"信用代码(?:/\w{2,6})?(?:号码?)?[为是]?[:|]*[“\"]?$")
@@ -104,7 +107,11 @@ def _renaming(text: str, first: Entity, second: Entity) -> Said | None:
         _plain(text, first.start - _NEAR, first.start),
         _plain(text, second.end, second.end + 2 * _NEAR),
     )
-    if _GOES_ON.match(after):
+    is_cut = any(
+        name.text.count("(") + name.text.count("（") != sum(map(name.text.count, ")）"))
+        for name in (first, second)
+    )
+    if is_cut or _GOES_ON.match(after) or (gap.startswith(",") and _OBJECT_OF.search(before)):
         return None
     if (
         _BECAME.fullmatch(gap)
@@ -115,7 +122,9 @@ def _renaming(text: str, first: Entity, second: Entity) -> Said | None:
         is_listed = before.rstrip('“"').endswith("、") and after.lstrip('”"').startswith("、")
         return None if is_listed else Said("renamed", first, second)
     if _WAS.fullmatch(gap) or (_CAME_FROM.fullmatch(gap) and _BY_RENAMING.match(after)):
-        return Said("renamed", second, first)
+        # B(原A和C合并而成), and a firm that took over from a ministry: 铁路总公司(原铁道部)
+        is_successor = _MERGED_WITH.match(after) or (gap.endswith("(原") and first.label != second.label)
+        return Said("predecessor" if is_successor else "renamed", second, first)
     if _PREDECESSOR.fullmatch(gap) and not _AMONG_OTHERS.match(after):
         return Said("predecessor", second, first)
     return None

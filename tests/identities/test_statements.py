@@ -2,8 +2,10 @@ import re
 
 import pytest
 
-from ner_system.entities import Entity
+from ner_system.document import Document
+from ner_system.entities import Entity, Extraction
 from ner_system.identities import keys
+from ner_system.identities.reading import read_filing
 from ner_system.identities.statements import find_statements
 
 NAMES = {"A": "杭州澄禾电子有限公司", "B": "杭州砚泊科技有限公司", "C": "成都栖屿物流有限公司"}
@@ -50,7 +52,7 @@ def test_a_change_of_name(sentence):
             "A更名为B上海分公司",
             "B系由A出资设立",
         ),
-        *("A与B均未更名", "B，原A股东", "B的前身为A和C", "A不再更名为B"),
+        *("A与B均未更名", "B，原A股东", "B的前身为A和C", "A不再更名为B", "某设计院划入A，后更名为B"),
     ],
 )
 def test_no_change_of_name(sentence):
@@ -69,3 +71,26 @@ def test_generic_names(name):
 )
 def test_proper_names(name):
     assert not keys.is_generic(keys.key_of(name))
+
+
+@pytest.mark.parametrize("sentence", ["B的前身为A。", "B（原A和C合并而成）"])
+def test_a_predecessor(sentence):
+    assert said(sentence) == [("predecessor", "AB")]
+
+
+@pytest.mark.parametrize(
+    "short, full, form, is_kept",
+    [
+        ("砚泊科技", "杭州砚泊科技有限公司", "glossary", True),
+        ("YBC", "Yan Bo Capital Limited", "bracket", True),
+        ("砚泊银行", "香港分行", "bracket", False),
+        ("Yanbo Fund", "Capital Fund L.P.", "bracket", False),
+        ("Yanbo II", "Yanbo Inves", "bracket", False),
+        ("栖屿物流", "杭州砚泊科技有限公司", "glossary", False),
+    ],
+)
+def test_a_definition_counts_if_its_full_name_is_whole_and_its_own(short, full, form, is_kept):
+    evidence = [{"origin": "alias", "form": form, "start": 0, "end": 0}]
+    entity = Entity(0, len(short), short, "COMPANY", full, "alias", None, None, 1, evidence, {})
+    (row,) = read_filing(1, Extraction(Document(short), {}, {}, [], [entity], [])).names
+    assert row.name == (full if is_kept else short)

@@ -29,7 +29,7 @@ def report(year, name, revenue, body=""):
 FILES = (
     report(2022, OLD, "1,200.50"),
     report(2023, NEW, "34,000.00", f"{NEW}（原名{OLD}）。"),
-    ("枕溪<b>合同.txt", f"公司与{PLAIN}签订了合同。"),
+    ("枕溪&lt;合同.txt", f"公司与{PLAIN}签订了合同。"),
 )
 
 
@@ -117,7 +117,7 @@ def test_a_companys_page_in_chinese(filled, new_page):
     page.goto(company)
     page.locator("#review + ul").get_by_label("理由").fill("工商登记")
     leave_by(page, "是同一个")
-    expect(page.locator("#page + ul")).to_contain_text("枕溪<b>合同.txt")
+    expect(page.locator("#page + ul")).to_contain_text("枕溪&lt;合同.txt")
     with page.expect_navigation():
         page.get_by_role("status").get_by_role("button", name="撤销").click()
     expect(page.locator("#page + ul li")).to_have_count(2)
