@@ -75,5 +75,5 @@ def _read_row(report: Report, row: Row) -> Subsidiary | None:
         evidence=evidence,
         company=name,
         percent=percent,
-        place=place and report.written(place),
+        place=report.written(place) if place else None,
     )

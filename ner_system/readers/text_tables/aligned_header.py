@@ -1,7 +1,7 @@
 """Puts the lines of an aligned table's header over its columns."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from ner_system.readers.text_tables import wording
 from ner_system.readers.text_tables.cells import TextCell
@@ -265,9 +265,13 @@ def _spans(groups: list[Piece], columns: list[Column], leaves: list[list[Piece]]
                     for (start, end), group in zip(spans, groups, strict=True)
                 ):
                     return spans
+    # A header of one line beside the corner, above the deepest line, is centred between the two levels.
+    deepest = max((leaves[at][0].line for at in lower), default=0)
+    middle_line = leaves[0][0].line if len(leaves[0]) == 1 and leaves[0][0].line < deepest else None
+    lower = [at for at in lower if len(leaves[at]) > 1 or leaves[at][0].line != middle_line]
     spans = []
     taken = 1
-    for group, following in pairwise([*groups, None]):
+    for group, following in zip_longest(groups, groups[1:]):
         options = []
         for first in (at for at in lower if at >= taken):
             for last in range(first, len(columns)):

@@ -18,6 +18,7 @@ _TITLE = re.compile(
     r"(?<![^\n\r\f])[ \t\u3000]{0,200}"
     r"[\w、.（）() ]{0,16}(?:[债債润潤量动動益况況]表)(?: ?[(（][续續][)）])?(?= *[\r\n])"
 )
+_MOST_PIECES = 8  # of one figure
 _WORD = 8
 _EDGE = 300  # characters on each side of a page break that show whether a paragraph goes on
 
@@ -81,7 +82,7 @@ def _cell_blocks(table: TextTable, number: int, text: str) -> Iterator[Block]:
 def _items(cell: TextCell, text: str) -> list[tuple[int, int]]:
     """A cell's pieces, joined where nothing but white space lies between them."""
     items: list[tuple[int, int]] = []
-    for before, piece in pairwise([None, *cell.pieces]):
+    for before, piece in zip([None, *cell.pieces], cell.pieces, strict=False):
         if before and not text[before.end : piece.start].strip() and _goes_on(cell, before, piece):
             items[-1] = items[-1][0], piece.end
         else:
@@ -96,9 +97,8 @@ def _goes_on(cell: TextCell, before: Piece, piece: Piece) -> bool:
         return False
     if Shape.TEXT not in (before.shape, piece.shape):
         earlier = takewhile(lambda each: each is not piece, cell.pieces)
-        return is_cut_figure(
-            before.text if cell.column_span > 1 else "".join(each.text for each in earlier), piece.text
-        )
+        is_one = cell.column_span == 1 and len(cell.pieces) <= _MOST_PIECES
+        return is_cut_figure("".join(each.text for each in earlier) if is_one else before.text, piece.text)
     return not cell.slack and breaks.cell_goes_on(before.text, piece.text)
 
 
@@ -118,7 +118,8 @@ def _with_text_between(block: Block, cells: list[Block], text: str) -> Iterator[
 
 def _mend_cut_words(blocks: Iterator[Block], text: str) -> Iterator[Block]:
     """A table's first or last line may be half of a word, as 股份有 is with 限公司."""
-    for before, block in pairwise([None, *blocks]):
+    before: Block | None = None
+    for block in blocks:
         if before and before.table != block.table and text[before.end : block.start].strip(" \r") == "\n":
             tail, head = (
                 text[max(before.start, before.end - _WORD) : before.end],
@@ -127,6 +128,7 @@ def _mend_cut_words(blocks: Iterator[Block], text: str) -> Iterator[Block]:
             if not (tail[-1] + head[0]).isascii() and breaks.cuts_word(tail, head):
                 block = block._replace(continues=True)
         yield block
+        before = block
 
 
 def _paged(blocks: list[Block], text: str) -> Iterator[Block]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from ner_system.readers.text_tables.lines import WHOLE_NUMBER, Piece, Shape
 
+_LONGEST_FIGURE = 24
+
 
 @dataclass(slots=True, eq=False)
 class TextCell:
@@ -60,6 +62,8 @@ def _earliest(allowed: Sequence[Sequence[bool]]) -> list[int] | None:
 
 def is_cut_figure(head: str, tail: str) -> bool:
     """Whether two pieces, one below the other, are one figure that was too wide: 1,058,53 and 6,842.00."""
+    if len(head) > _LONGEST_FIGURE:
+        return False
     if not re.fullmatch(r"[-(]?[\d,.]+", head) or not re.fullmatch(r"[\d,.]*[%)]{0,2}", tail):
         return False
     if not (WHOLE_NUMBER.fullmatch(head) and WHOLE_NUMBER.fullmatch(tail)):

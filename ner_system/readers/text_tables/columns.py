@@ -23,6 +23,7 @@ class Column:
     shapes: set[Shape] = field(default_factory=set)
     margin: float = 1e9  # the furthest left that a piece starts
     reach: float = 0  # the furthest right that one ends
+    texts: int = 0  # how many of its pieces are words
     is_notes: bool = False
 
     @property
@@ -31,11 +32,12 @@ class Column:
 
     @property
     def is_text(self) -> bool:
-        return 2 * sum(piece.shape is Shape.TEXT for piece in self.pieces) > len(self.pieces)
+        return 2 * self.texts > len(self.pieces)
 
     def add(self, piece: Piece) -> None:
         self.pieces.append(piece)
         self.shapes.add(piece.shape)
+        self.texts += piece.shape is Shape.TEXT
         self.left += (piece.left - self.left) / len(self.pieces)
         self.right += (piece.right - self.right) / len(self.pieces)
         self.margin, self.reach = min(self.margin, piece.left), max(self.reach, piece.right)

@@ -13,6 +13,7 @@ from ner_system.readers.text_tables.labels import Row, join_labels
 from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Piece, Shape
 from ner_system.readers.text_tables.regions import Region
 
+_MOST_LINES = 60  # of one row's figures
 _NAME_END = re.compile(r"(?:公司|合伙\)|基金|计划|组合|账户)\Z")
 
 
@@ -131,7 +132,7 @@ def _figure_rows(lines: list[Line]) -> list[Row]:
 
 
 def _runs_on(row: Row, line: Line, widest: int) -> bool:
-    if _first_value(line.pieces):
+    if _first_value(line.pieces) or len(row.lines) >= _MOST_LINES:
         return False
     last = row.lines[-1].pieces
     if is_cut_figure(last[-1].text, line.pieces[0].text) or "-" in (line.text, row.lines[-1].text):
