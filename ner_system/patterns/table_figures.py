@@ -160,7 +160,7 @@ def _add_headers(hits: list[Candidate], tables: Tables, folded: Folded) -> None:
             continue
         if body.cell.content is Content.FIGURE:
             _take_in_brackets(hit, body.cell, folded)
-        if body.labels:
+        if body.labels and not body.labels[0].slack:
             hit.attributes["row_header"] = written(_row_header(body.labels))
         if body.columns and not body.doubtful:
             hit.attributes["column_header"] = written(body.columns)

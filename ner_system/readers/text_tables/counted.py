@@ -14,6 +14,7 @@ from ner_system.readers.text_tables.lines import FIGURES, Kind, Line, Piece, Sha
 from ner_system.readers.text_tables.regions import Region
 
 _MOST_LINES = 60  # of one row's figures
+_NO_NAME = re.compile(r".|\d{4}年\d.*|\d\d?月.*")  # the end of a word or a date, where a row was cut wrongly
 _NAME_END = re.compile(r"(?:公司|合伙\)|基金|计划|组合|账户)\Z")
 
 
@@ -71,9 +72,8 @@ def _mark_wraps(lines: list[Line]) -> None:
         are_words = (
             before.shape is after.shape is Shape.TEXT and not (before.text[-1] + after.text[0]).isascii()
         )
-        is_cut = upper.kind is Kind.WORDS or breaks.cuts_word(before.text, after.text)
-        adjoins = lower.number == upper.number + 1 and not wording.ITEM_START.match(after.text)
-        after.may_go_on = are_words and is_cut and adjoins
+        if are_words and lower.number == upper.number + 1 and not wording.ITEM_START.match(after.text):
+            after.may_go_on = upper.kind is Kind.WORDS or breaks.cuts_word(before.text, after.text)
 
 
 def _join_cells(rows: list[Row]) -> list[Row]:
@@ -239,6 +239,9 @@ def _label_cells(head: list[Piece], count: int) -> list[TextCell]:
             groups[-1].append(piece)
         else:
             groups.append([piece])
+    name = "".join(piece.text for piece in groups[0]) if groups else ""
+    if count > 1 and len(groups) != count and (_NO_NAME.fullmatch(name)):
+        return [TextCell(head, 0, slack=1)]
     if len(groups) <= count and (len(groups) == count or len(groups) < 2):
         return [TextCell(group, column) for column, group in enumerate(groups)]
     # Too few or too many: the first is the row's name, and the others stand somewhere after it.

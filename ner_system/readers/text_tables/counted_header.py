@@ -10,6 +10,7 @@ from ner_system.readers.text_tables import wording
 from ner_system.readers.text_tables.cells import TextCell
 from ner_system.readers.text_tables.lines import FIGURES, Line, Piece, Shape
 
+_LONE_GROUP = re.compile(rf"{wording.PERIOD.pattern}|.{{0,8}}(?:余额|金额|价值|情况|变动)|本(?:集团|公司|行)")
 _LONGEST_WRAP = 6  # lines
 _LONGEST_RATIO = 5  # digits before the point
 
@@ -194,6 +195,8 @@ def _two_levels(heads: list[_Words], width: int) -> _Levels | None:
         groups = len(upper) - sum(single)
         if not groups or not lower or len(lower) + sum(single) != width or len(lower) % groups:
             continue
+        if groups == 1 and not _LONE_GROUP.fullmatch(_text(upper[single.index(False)])):
+            continue  # nothing repeats, so only its words show that a cell stands over the others
         size = len(lower) // groups
         names = [_text(cell) for cell in lower]
         if names == names[:size] * groups and len(set(names)) == size and (groups > 1 or size > 1):
