@@ -30,6 +30,7 @@ from ner_system import pipeline as stages
 from ner_system.evaluation.corpora import read_corpus
 from ner_system.evaluation.runner import Finder, evaluate, whole_pipeline
 from ner_system.evaluation.scoring import Scores
+from ner_system.model.gate import Gate
 from ner_system.model.onnx_scorer import OnnxScorer
 from ner_system.model.vocabulary import Vocabulary
 
@@ -156,13 +157,15 @@ def start_up(arguments: Namespace) -> Rows:
 def where_time_goes(arguments: Namespace) -> Rows:
     parts = {
         "Folding": [(stages, "fold")],
+        "Tables": [(stages, "with_text_tables"), (stages, "read_tables")],
         "Segmenting and matching": [(stages, "read")],
         "Sentences and the shortcut": [(stages, "split_sentences"), (stages, "route")],
         "Rules": [(stages.RuleSet, "find")],
-        "The model's input": [(Vocabulary, "encode")],
+        "The gate": [(Gate, "marked")],
+        "The network's input": [(Vocabulary, "encode")],
         "The network": [(OnnxScorer, "score")],
-        "Windows and decoding": [(stages.Tagger, "tag")],
-        "Entries and the resolver": [(stages, "propose"), (stages, "resolve")],
+        "Stretches and decoding": [(stages.Tagger, "tag_gated")],
+        "Entries and the resolver": [(stages, each) for each in ("propose", "resolve", "reconsider")],
         "Short names, roles, filing": [
             (stages, each) for each in ("find_aliases", "add_details", "describe_filing")
         ],
@@ -172,10 +175,10 @@ def where_time_goes(arguments: Namespace) -> Rows:
 
     def timed(name: str, function: Callable) -> Callable:
         def run(*arguments: object) -> object:
-            started = time.perf_counter()
+            started = time.process_time()
             open_parts.append(name)
             result = function(*arguments)
-            taken = time.perf_counter() - started
+            taken = time.process_time() - started
             seconds[open_parts.pop()] += taken
             seconds[open_parts[-1]] -= taken
             return result

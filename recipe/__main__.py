@@ -13,7 +13,7 @@ from ner_system.lexicon.seeds import read_seeds, seed_version
 from ner_system.lexicon.snapshot import Lexicon
 from recipe.marks import mark_seeds
 from recipe.material import Material
-from recipe.rounds import train_first, train_second
+from recipe.rounds import train_first, train_later
 from recipe.shipping import export, ship
 from recipe.sources import FILINGS, WIDER
 from recipe.teacher import read_doubts, train_teacher
@@ -48,7 +48,9 @@ def main(data: Path, release: Path, work: Path, marks: bool) -> None:
     wider_votes = step(work / "wider_votes.json.xz", vote, data, WIDER, voter, lexicon)
     teacher = step(work / "teacher", train_teacher, material, filing_votes)
     readings = step(work / "readings.json.xz", read_doubts, material, teacher, filing_votes, wider_votes)
-    student = step(work / "student", train_second, material, first, filing_votes, wider_votes, readings)
+    tagged = filing_votes, wider_votes, readings
+    second = step(work / "round2", train_later, material, 2, first, *tagged)
+    student = step(work / "student", train_later, material, 3, second, *tagged)
     model = step(work / "shipped", ship, material, student)
     if marks:
         mark_seeds(data, model)

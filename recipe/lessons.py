@@ -40,6 +40,7 @@ class Mix(NamedTuple):
     sparse: float = 0
     short: tuple[float, float] = (0, 0)  # their cells and clauses
     introductions: float = 0  # with an everyday word for the name
+    own_introductions: float = 0  # the same, from the labelled corpora
     places: float = 0  # lists of places, with nothing between them
     wider_corrected: tuple[float, float] = (0, 0)
     taught: tuple[float, float] = (0, 0)  # pieces of raw-wider that the teacher has read
@@ -60,6 +61,9 @@ class Lessons:
             parts = [part for each in corpus.records for part in pieces(each)]
             self._add(corpus.name, corpus.records, (weights[0], 0))
             self._add(f"{corpus.name}, in pieces", self._mostly_named(parts), (1, weights[1]))
+            self._introductions += self._copies(
+                list(filter(_introduces_someone, parts)), mix.own_introductions
+            )
         general = general_lessons(material.data, self._chance)
         self._corpora.append(Corpus(general.name, self._copies(general.records, mix.general)))
         self._to_swap += [each for each in general.records if any(m.label == "WORK" for m in each.mentions)]
@@ -76,7 +80,7 @@ class Lessons:
         clauses = _fragments(documents, _CLAUSE)
         short = self._mostly_named([*_fragments(documents, _CELL), *self._copies(clauses, _NAMELESS_KEPT)])
         self._add("raw filings, cells and clauses", self._material.unscored(short), mix.short)
-        self._introductions = self._copies(list(filter(_introduces_someone, clauses)), mix.introductions)
+        self._introductions += self._copies(list(filter(_introduces_someone, clauses)), mix.introductions)
         lists = [joined for each in clauses if (joined := run_together(each, "LOCATION")).text != each.text]
         self._add("places run together", lists, (mix.places, 0))
 

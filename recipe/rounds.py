@@ -42,6 +42,25 @@ _SECOND = Mix(
     taught=(2, 0.7),
     self_labelled=(0.4, 0.05),
 )
+_THIRD = Mix(
+    disclosure=(1, 0.5),
+    wider=(0.5, 0.5),
+    general=0.15,
+    invented=25,
+    corrected=(0.4, 0.1),
+    dense=(0.03, 0.01),
+    sparse=0.005,
+    short=(0.1, 0.1),
+    introductions=1,
+    places=4,
+    wider_corrected=(0.2, 0.1),
+    taught=(0.5, 0.15),
+    self_labelled=(0.05, 0),
+)
+_LATER = {
+    2: (_SECOND, {"epochs": 2, "learning_rate": 0.003}),
+    3: (_THIRD, {"epochs": 1, "learning_rate": 0.0006}),
+}
 
 
 def train_first(material: Material, start: Path, filing_votes: Path, out: Path) -> None:
@@ -52,15 +71,21 @@ def train_first(material: Material, start: Path, filing_votes: Path, out: Path) 
     run(material, lessons.corpora(), settings, out, start_from=start, dev=material.held_aside)
 
 
-def train_second(
-    material: Material, first: Path, filing_votes: Path, wider_votes: Path, readings: Path, out: Path
+def train_later(
+    material: Material,
+    number: int,
+    before: Path,
+    filing_votes: Path,
+    wider_votes: Path,
+    readings: Path,
+    out: Path,
 ) -> None:
-    lessons = Lessons(material, _SECOND, seed=2)
+    mix, settings = _LATER[number]
+    lessons = Lessons(material, mix, seed=number)
     lessons.add_labelled()
     lessons.add_filings(filing_votes)
     lessons.add_wider(wider_votes, taught_records(readings))
-    settings = _SETTINGS | {"epochs": 2, "learning_rate": 0.003}
-    run(material, lessons.corpora(), settings, out, start_from=first, dev=material.held_aside)
+    run(material, lessons.corpora(), _SETTINGS | settings, out, start_from=before, dev=material.held_aside)
 
 
 def run(material: Material, corpora: list[Corpus], settings: dict, out: Path, **options: object) -> None:

@@ -8,6 +8,7 @@ from ner_system.evaluation.corpora.records import Mention, Record
 from ner_system.model.folder import Manifest
 from ner_system.model.gate import GateSettings
 from ner_system.model.seen import save_seen
+from ner_system.model.tags import SINGLE
 from ner_system.model_loading import load_tagger
 from ner_system.training.storage import load_network, save_network
 from recipe.gate import train_gate
@@ -16,15 +17,19 @@ from recipe.material import Material
 from recipe.split import is_held_aside
 from recipe.voting import tag_texts
 
-GATE = GateSettings(threshold=-2.5, context=6, sure=0.9, wide_context=30)
+GATE = GateSettings(threshold=-2.5, context=5, sure=0.9, wide_context=30)
+# Under our labels a name of one character is very rare, but the general corpora leave those open.
+_LONE_CHARACTER_PENALTY = 4.0
 _RAW_SHARE = 0.2  # of the raw text, which the student tags for the gate
 _PART = 2000  # characters; documents are sampled in parts, so that no long one crowds out the rest
 # Swapped and invented names show the gate what the student finds in text that it has never seen.
-_MIX = Mix(disclosure=(0, 1), wider=(1, 2), general=0.3, invented=25)
+_MIX = Mix(disclosure=(0, 1), wider=(1, 2), general=0.3, invented=25, own_introductions=20)
 
 
 def export(student: Path, out: Path) -> None:
-    save_network(load_network(student), Manifest.load(student), out)
+    network = load_network(student)
+    network.output.bias.data[SINGLE::4] -= _LONE_CHARACTER_PENALTY
+    save_network(network, Manifest.load(student), out)
     save_seen(out, Counter(), student)
 
 

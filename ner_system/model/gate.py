@@ -1,5 +1,6 @@
 """A tiny network that marks where a name may be, so that the tagger reads only those stretches."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ REACH = 8  # a character's score depends on no character further away than this
 PAIR_BITS = 18  # pairs of characters share a table of this many bits by hashing
 # A character's 16 input bytes. Each part is one row of a table, and is copied as one number.
 ROW = np.dtype([("characters", "<u8"), ("pairs", "<u4"), ("word_flags", "<u2"), ("match_flags", "<u2")])
+# A person may be named by an everyday word (方圆先生), which the gate is too small to suspect.
+_PERSON_CUE = re.compile("先生|女士|聘任")
 _CHUNK = 2048  # characters scored at once; more falls out of the processor's cache
 
 
@@ -51,6 +54,8 @@ class Gate:
         """The runs of characters that may be in a name."""
         opened = np.zeros(len(flags) + 2, bool)
         opened[1:-1] = self.score(lookup.folded.points, flags) > self.settings.threshold
+        for cue in _PERSON_CUE.finditer(lookup.folded.text):
+            opened[cue.start() + 1 : cue.end() + 1] = True
         changes = (opened[1:] != opened[:-1]).nonzero()[0].tolist()
         return list(zip(changes[::2], changes[1::2], strict=True))
 

@@ -83,11 +83,13 @@ class Tagger:
     def _candidates(self, lookup: Lookup, found: list[Found]) -> list[Candidate]:
         text, candidates = lookup.folded.text, []
         for start, end, label, probability in found:
+            # What is left of a run of symbols is no name. Folders of format 1 keep the results that they had.
+            shortest = (end - start + 1) // 2 if self.manifest.format > 1 else 1
             while start < end and _is_no_edge(text[start]):
                 start += 1
             while start < end and _is_no_edge(text[end - 1]):
                 end -= 1
-            if start < end and probability >= self.manifest.least_probability:
+            if end - start >= shortest and probability >= self.manifest.least_probability:
                 evidence: list[Evidence] = [ModelEvidence(probability)]
                 name = self.labels[label]
                 candidates.append(

@@ -186,7 +186,7 @@ class Trainer:
             optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
 
 
-def _make_sparse(network: Network) -> dict[str, torch.nn.Parameter]:
+def _make_sparse(network: Network) -> dict[str, torch.Tensor]:
     """Gives the large tables of vectors sparse gradients, and returns their weights."""
     tables = {}
     for name, module in network.named_modules():

@@ -58,8 +58,8 @@ class BertEncoder(nn.Module):
         config = transformers.BertConfig(**assets["encoder"])
         self.bert = transformers.BertModel(config, add_pooling_layer=False)
         for part in list(self.bert.modules()):
-            if isinstance(getattr(part, "dropout", None), nn.Dropout):
-                part.dropout = Dropout(part.dropout.p)
+            if isinstance(slow := getattr(part, "dropout", None), nn.Dropout):
+                part.dropout = Dropout(slow.p)
         self.size = config.hidden_size
         self._ids = character_ids({token: index for index, token in enumerate(assets["tokens"])})
         # What folding and the tokens leave out: a space or a wrap before the character, and its letter case.
