@@ -2,7 +2,9 @@
 
 import pytest
 
+from ner_system.document import Document
 from ner_system.readers.markdown import read_markdown
+from ner_system.readers.text_tables import with_text_tables
 
 
 def figures(entities):
@@ -59,11 +61,27 @@ def test_prose(find, text, expected):
         ("单位：元\n项目|本期\n净利润（净亏损）|1,200.00\n未弥补亏损|3,000.00", "1200 CNY; 3000 CNY"),
         ("子公司|注册资本|单位\n甲|1,000|万美元\n乙|500|万元", "10000000 USD; 5000000 CNY"),
         ("单位：元\n子公司|注册资本|币种\n甲|1,000|万美元", "10000000 USD"),
+        ("项目|本期\n比例|12. 5%\n收入|3. 50万元", "12.5%; 35000 CNY"),
+        ("项目|2024年\n溢利（港元）|(12百万)", "-12000000 HKD"),
+        ("砚泊控股年报 单位：万元\n项目|本期\n收入|1,200", "12000000 CNY"),
+        ("单位：元\n姓名|联系方式|金额\n周砚|88886666|5,000", "88886666; 5000 CNY"),
         ("单位：元\n项目|利率上升\n净利润|1,200.00", "1200 CNY"),
     ],
 )
 def test_cells(find, text, expected):
     assert figures(find(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "┌──┬──┬──┐\n│项目│本期│上期│\n├──┼──┼──┤\n│收入│    │-1,100.00│\n└──┴──┴──┘",
+        "+----+----+\n| 项目 | 本期 | 上期 |\n+----+----+\n| 收入 | | -1,100.00 |\n",
+    ],
+)
+def test_a_table_that_is_drawn_with_characters(find, table):
+    [entity] = find(with_text_tables(Document("单位：万元\n" + table)))
+    assert (entity.value, entity.attributes["column_header"]) == ("-11000000 CNY", "上期")
 
 
 def test_markdown_spells_signs_as_references(find):

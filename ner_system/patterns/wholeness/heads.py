@@ -67,6 +67,8 @@ def head_in_digits(folded: Folded, start: int, end: int, kind: str) -> tuple[int
     for count in range(1, len(pieces) + 1):
         at = text.rindex(pieces[-count], first, at)
         is_list_number = pieces[-count][-1] == "." and follows(_NUMBERED, text, at)
+        if is_list_number and text[at - 1 : at] in "\n" and text[end : end + 1] in "\n":
+            is_list_number = False  # a cell or a line that holds nothing but 12. 5%
         if is_one_figure([*pieces[-count:], tail]) and not is_list_number:
             if WALL in folded.gaps[at + 1 : start]:
                 return start, BROKEN

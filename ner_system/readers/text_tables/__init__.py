@@ -12,6 +12,19 @@ _ROW = re.compile(
     r"|[^\W\d万萬亿億元股年月个個][^\W\d]{0,11} *(?:[\r\n]|\Z)))"
     r"|[ \t][-－—–]{1,2}[ \t]+[-－—–]{1,2}(?!\S)"
 )
+_BARS = "│┃║|｜"
+# A row between bars, or a rule between rows: │收入│1,200│, ├──┼──┤.
+_DRAWN_LINE = re.compile(
+    r"(?<![^\n\r\f])([ \u3000]*+)([|｜+─-╬][^\n\r\f]*[|｜+─-╬])(?=[ \u3000]*+(?![^\n\r\f]))"
+)
+_RULE = re.compile("[─-╬]|^[-+=|: ]+$")
+_TO_TABS = str.maketrans(_BARS, "\t" * len(_BARS))
+
+
+def _without_rules(line: re.Match[str]) -> str:
+    """A line of the same length, with a tab between its cells."""
+    cells = _RULE.sub(lambda rule: " " * len(rule[0]), line[2][1:-1].translate(_TO_TABS))
+    return f"{line[1]} {cells} " if cells.strip() else " " * len(line[0])
 
 
 def with_text_tables(document: Document) -> Document:
@@ -22,6 +35,8 @@ def with_text_tables(document: Document) -> Document:
     text, blocks = document.text, document.blocks
     if any(block.kind == "cell" or block.page for block in blocks):
         return document
+    if any(bar in text for bar in _BARS):
+        text = _DRAWN_LINE.sub(_without_rules, text)
     rows = [
         [found.end() - 1 for found in _ROW.finditer(text, *block[:2])] if block.kind == "text" else []
         for block in blocks
@@ -30,5 +45,5 @@ def with_text_tables(document: Document) -> Document:
         return document
     from ner_system.readers.text_tables.blocks import cut_blocks  # prose starts faster without it
 
-    cut = cut_blocks(document, rows)
+    cut = cut_blocks(replace(document, text=text), rows)
     return document if cut == list(blocks) else replace(document, blocks=cut)
