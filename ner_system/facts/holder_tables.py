@@ -57,6 +57,8 @@ def _holder_rows(rows: list[Row], first: int) -> Iterator[_HolderRow]:
         cells = row.cells[1:] if row.cells[0].text.isdigit() and len(row.cells) > 1 else row.cells
         name = cells[0]
         is_repeated_header = _NAME.match(name.text) and "比例" in row.text
+        if last and row.table is not rows[first].table and not _goes_on(row, last.row):
+            break
         has_ended = LIST_ENDS.match(name.text) or _NAME.match(name.text)
         if name.span[0] - end > _LONGEST_GAP or (has_ended and not is_repeated_header):
             break
@@ -67,11 +69,16 @@ def _holder_rows(rows: list[Row], first: int) -> Iterator[_HolderRow]:
                 yield last
             last = _HolderRow([name], row, percent, next(iter(row.under(_SHARES)), None))
         elif last and not is_repeated_header:
-            if name.column == last.name[0].column and row.table is not last.row.table and not last.more:
+            if name.column == last.name[0].column and name.page != last.name[0].page and not last.more:
                 last.name.append(name)  # the rest of a name that the page's end cut
             last.more.append(row)
     if last:
         yield last
+
+
+def _goes_on(row: Row, before: Row) -> bool:
+    """Whether a later table is the rest of the list: no words stand between them, but for a page's end."""
+    return row.table is before.table or row.table.continues or not row.table.grid.above
 
 
 def _stated(report: Report, found: _HolderRow) -> StatedHolder:

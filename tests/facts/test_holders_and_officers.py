@@ -27,6 +27,11 @@ def test_shares_that_do_not_fit_their_percentage_are_left_out(facts):
     assert [warning.code for warning in found.warnings] == ["facts_disagree"]
 
 
+def test_the_next_table_is_no_part_of_the_last_holders_name(facts):
+    found = facts(*ANNUAL, "前10名股东持股情况", HOLDERS[:4], "其他情况", ["姓名|部门|电话", "周砚|财务部|-"])
+    assert [each.holder for each in found.facts] == ["砚泊集团有限公司", "林晓澄"]
+
+
 def test_shares_in_ten_thousands(facts):
     rows = ["股东名称|持股数量（万股）|比例（%）", "砚泊集团有限公司|4,000|40.00", "林晓澄|270.5|2.71"]
     assert [each.shares for each in facts(*ANNUAL, "前十名股东", rows).facts] == ["40000000", "2705000"]
