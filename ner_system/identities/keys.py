@@ -72,6 +72,10 @@ def is_offshoot(key: str, short_key: str) -> bool:
     return bool(found and found[found.lastindex or 0] not in short_key)
 
 
+def is_branch(key: str) -> bool:
+    return key.endswith(("分公司", "支公司", "分行", "支行", "营业部"))
+
+
 def is_unnamed_person(key: str) -> bool:
     return bool(_UNNAMED_PERSON.search(key))
 

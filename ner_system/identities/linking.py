@@ -224,6 +224,11 @@ class Linker:
             key, code = row.name_key, row.code if row.code_form != "dictionary" else None
             owners = [Link("short_name", node, it, *_place(where)) for it, where in defined[key].items()]
             owners += [Link("dictionary", node, each.node) for each in self._listings.having(key)]
+            # A filing that calls a branch 华夏银行 doesn't make that name unclear.
+            branches = {
+                it for it in defined[key] if keys.is_branch(self._key(it)) and not keys.is_branch(key)
+            }
+            owners = [link for link in owners if link.other not in branches] or owners
             if code:
                 coded = [Link("code_and_name", node, it, *_place(row), code) for it in by_code[code]]
                 owners += [link for link in coded if self._goes_by(link.other, [key])]

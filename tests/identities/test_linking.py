@@ -180,4 +180,5 @@ def test_a_renamed_short_name_that_another_company_has_too(trail):
 def test_a_stock_name_in_the_dictionary_that_is_the_whole_of_a_listed_name(trail):
     names = ("华夏银行股份有限公司", "华夏银行", "华夏银行股份有限公司杭州分行")
     trail.record(*(f"公司向{name}申请了贷款。" for name in names))
-    assert trail.sources("600015") == trail.sources(names[0]) == ["1", "2"]
+    trail.record(f"公司向{names[2]}（以下简称“华夏银行”）申请了贷款。")
+    assert trail.sources(names[0]) == ["1", "2"] and trail.ask("get", names[0]).stock_code == "600015"
