@@ -73,7 +73,7 @@ _ENCODER_CHANGES: Changes = {
 }
 # A large corpus needs less dropout.
 _PD1998_CHANGES: Changes = {"dropout": 0.3, "learning_rate": 0.005, "averaging": 0.997}
-# For the paper's network and its two baselines.
+# For the paper's network. Its two baselines keep the shorter schedule.
 _PD1998_PAPER: Changes = {
     "epochs": 8,
     "patience": 8,
@@ -120,7 +120,8 @@ class Cell(NamedTuple):
         changes = {"epochs": epochs, "patience": epochs, "batch_characters": schedule.batch_characters}
         changes |= _ENCODER_CHANGES if system.has_encoder else {}
         if self.corpus == "pd1998":
-            changes |= _PD1998_CHANGES | (_PD1998_DEFAULT if self.system == "default" else _PD1998_PAPER)
+            tuned = {"default": _PD1998_DEFAULT, "multi-feature": _PD1998_PAPER}
+            changes |= _PD1998_CHANGES | tuned.get(system.arch, {})
         return changes | dict(system.changes)
 
 
