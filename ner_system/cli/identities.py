@@ -111,7 +111,12 @@ def names(text: str | None, label: str | None, **options: Any) -> None:
     from ner_system.identities.export import NAME_COLUMNS, name_rows
 
     with _listing(**options) as (directory, write):
-        write(NAME_COLUMNS, name_rows(directory.search(text, label)), Message("no_identities"))
+        is_table = options["format"] in (None, "table") and not options["out"]
+        write(
+            NAME_COLUMNS,
+            name_rows(directory.search(text, label), links=not is_table),
+            Message("no_identities"),
+        )
 
 
 @click.command("find")

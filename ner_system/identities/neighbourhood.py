@@ -50,7 +50,7 @@ def load_around(
         wanted, found = sorted(pending), set[str | None]()
         for key in wanted:
             found.update(keys.other_forms(key))
-            found.update(filter(listings.having, keys.stock_names_of(key)))
+            found.update(name for name in keys.stock_names_of(key) if listings.having(name))
             for listing in listings.having(key):
                 found.update(listing.names, listing.codes, map(keys.as_listed, listing.names))
         nodes = {keys.node_of(key) for key in wanted}

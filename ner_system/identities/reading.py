@@ -63,12 +63,11 @@ def read_filing(record: int, extraction: Extraction) -> FilingRows:
         is_issuer = spelling.name_key == issuer_key and not spelling.is_person
         code, code_form = codes[spelling]
         is_issuer = is_issuer or (issuer_key is None and code_form == "header")
+        named = (first.label, _tidy(name), spelling.name_key, _tidy(first.text), spelling.written_key, form)
+        counted = (int(is_issuer), len(found), first.start, first.end, first.page)
+        context = (node.context_node, node.context_key)
         names.append(
-            NameRow(
-                *(record, number, node.node, node.kind, first.label, _tidy(name), spelling.name_key),
-                *(_tidy(first.text), spelling.written_key, form, node.context_node, node.context_key),
-                *(code, code_form, int(is_issuer), len(found), first.start, first.end, first.page),
-            )
+            NameRow(record, number, node.node, node.kind, *named, *context, code, code_form, *counted)
         )
 
     statements: dict[tuple[str | None, ...], tuple[int, int]] = {}

@@ -81,7 +81,7 @@ def history(context: Context, query: Annotated[Paged, Query()]) -> Response:
 def identity_page(context: Context, name: str, query: Annotated[FilingPages, Query()]) -> Response:
     with directory_for(context) as directory:
         if len(found := directory.matches(name)) != 1:
-            return context.go("/names", text=name[:200]) if found else context.go("/names")
+            return context.go("/names", text=name[:200])
         identity = found[0]
         pairs = directory.pairs(identity)
         nodes = {*identity.nodes}
