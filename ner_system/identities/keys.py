@@ -13,7 +13,7 @@ _PLAIN = str.maketrans("[]{}", "()()", "“”\"'")
 _LIMITED = ("股份有限公司", "有限责任公司", "有限公司")
 _LEGAL = re.compile(r"(?:有限|责任|股份)公司|合伙\)|(?:limited|ltd|inc|llc|corporation|gmbh|plc|l\.p)\.?$")
 _LEGAL_ENDING = re.compile(r"(?:\(?(?:集团|控股)\)?)*(?:股份)?(?:有限)?(?:责任)?公司$")
-_ANONYMOUS = re.compile(r"某|[x×*]{2}|^[a-z甲乙丙丁](?:公司|银行|集团)$")
+_ANONYMOUS = re.compile(r"某|[x×*]{2}|^[a-z甲乙丙丁](?:公司|银行|集团|基金|证券)")
 # 市国资委, 高新区管委会 and 深圳分公司 are found in many places, or belong to many firms.
 _RELATIVE = re.compile(
     r"^(?:[本该我]?[省市县区州镇乡](?!场)|自治[区州县]|(?:经济)?(?:技术)?开发区|高新区|经开区|园区|新区|当地|地方)"

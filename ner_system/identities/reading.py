@@ -12,7 +12,7 @@ from ner_system.identities.statements import ORGANISATIONS, find_statements
 from ner_system.identities.tables import Filing, Kind, NameRow, Statement
 from ner_system.names.abbreviation import abbreviates
 
-VERSION = 3  # raise it when the rows of a filing change: filings are then read again
+VERSION = 4  # raise it when the rows of a filing change: filings are then read again
 LABELS = (*ORGANISATIONS, "PERSON")
 _DEFINITIONS = ("bracket", "glossary", "header")
 _FINANCE = re.compile("证券|银行|基金|保险|期货|信托|租赁|财务")
@@ -65,10 +65,8 @@ def read_filing(record: int, extraction: Extraction) -> FilingRows:
         is_issuer = is_issuer or (issuer_key is None and code_form == "header")
         named = (first.label, _tidy(name), spelling.name_key, _tidy(first.text), spelling.written_key, form)
         counted = (int(is_issuer), len(found), first.start, first.end, first.page)
-        context = (node.context_node, node.context_key)
-        names.append(
-            NameRow(record, number, node.node, node.kind, *named, *context, code, code_form, *counted)
-        )
+        placed = (node.context_node, node.context_key, code, code_form)
+        names.append(NameRow._make((record, number, node.node, node.kind, *named, *placed, *counted)))
 
     statements: dict[tuple[str | None, ...], tuple[int, int]] = {}
     for kind, subject, other in find_statements(extraction.text, extraction.entities):
@@ -122,7 +120,7 @@ def _is_credible(entity: Entity, form: str, written_key: str) -> bool:
     if key.isascii() and written_key.isascii():
         return abbreviates(entity.text, name)
     # Where a glossary's layout is lost, a term may stand before another row's meaning.
-    return form != "glossary" or abbreviates(written_key, key)
+    return form != "glossary" or (not written_key.startswith("指") and abbreviates(written_key, key))
 
 
 def _stock_code(mentions: list[Entity]) -> tuple[str | None, str | None]:

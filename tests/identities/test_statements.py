@@ -83,6 +83,8 @@ def test_a_predecessor(sentence):
     [
         ("砚泊科技", "杭州砚泊科技有限公司", "glossary", True),
         ("YBC", "Yan Bo Capital Limited", "bracket", True),
+        ("指深圳证券交易所", "深圳市发展和改革局", "glossary", False),
+        ("A基金", "A基金管理有限公司", "bracket", False),
         ("砚泊银行", "香港分行", "bracket", False),
         ("Yanbo Fund", "Capital Fund L.P.", "bracket", False),
         ("Yanbo II", "Yanbo Inves", "bracket", False),
