@@ -41,10 +41,10 @@ def _extract(pipeline: "Pipeline", options: Options, item: Item) -> Outcome:
             return document
         if next(documents, None):
             raise InputError("bad_input.unnamed_lines")
-        extraction = pipeline.run(document)
-        shown = select(extraction, options.labels, options.mask)
+        whole = select(pipeline.run(document), None, options.mask)  # masked once, for the trail too
+        shown = select(whole, options.labels, False)
         line = to_line(shown, text=options.text, rejected=options.rejected)
-        packed = pack(extraction, masked=options.mask) if options.record else None
+        packed = pack(whole)._replace(masked=options.mask) if options.record else None
         return Result(line, len(shown.entities), bool(shown.warnings), packed)
     except NersysError as error:
         return item.failure(error.message, error.code)
