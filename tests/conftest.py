@@ -92,10 +92,7 @@ def empty_database_url(request, tmp_path):
             yield url
 
 
-@pytest.fixture
-def small_seeds(tmp_path, monkeypatch):
-    """A few seeds in place of the bundled ones, for quick databases. Returns their folder."""
-    folder = tmp_path / "seeds"
+def use_small_seeds(folder, monkeypatch):
     folder.mkdir()
     rows = {
         "common": ["高峰\t1", "公司\t0", "旅游\t1"],
@@ -108,5 +105,44 @@ def small_seeds(tmp_path, monkeypatch):
     for name, lines in rows.items():
         (folder / f"{name}.tsv").write_text("\n".join(["word\tambiguous\tfull_name\tcodes", *lines]), "utf-8")
     monkeypatch.setattr("ner_system.lexicon.seeds.seed_path", lambda name: folder / f"{name}.tsv")
-    monkeypatch.setenv("NERSYS_HOME", str(tmp_path / "home"))
     return folder
+
+
+@pytest.fixture
+def small_seeds(tmp_path, monkeypatch):
+    """A few seeds in place of the bundled ones, for quick databases. Returns their folder."""
+    monkeypatch.setenv("NERSYS_HOME", str(tmp_path / "home"))
+    return use_small_seeds(tmp_path / "seeds", monkeypatch)
+
+
+def seed_small(url, folder):
+    from ner_system.store.database import open_database
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        use_small_seeds(folder / "seeds", monkeypatch)
+        open_database(url).close()
+
+
+@pytest.fixture(scope="session")
+def small_sqlite_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    seed_small(f"sqlite:///{folder / 'nersys.db'}", folder)
+    return folder / "nersys.db"
+
+
+@pytest.fixture(scope="session")
+def small_postgres_template(tmp_path_factory):
+    with postgres_database() as url:
+        seed_small(url, tmp_path_factory.mktemp("template"))
+        yield url.rpartition("/")[2]
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def small_database_url(request, small_seeds, tmp_path):
+    """A database of this test's own with the small seeds. Copying it spares the migrations."""
+    if request.param == "sqlite":
+        template = request.getfixturevalue("small_sqlite_template")
+        yield f"sqlite:///{shutil.copy(template, tmp_path / 'new.db')}"
+    else:
+        with postgres_database(request.getfixturevalue("small_postgres_template")) as url:
+            yield url

@@ -109,8 +109,8 @@ def made():
 
 
 @pytest.fixture
-def database(small_seeds, empty_database_url):
-    with open_database(empty_database_url) as database:
+def database(small_database_url):
+    with open_database(small_database_url) as database:
         yield database
 
 

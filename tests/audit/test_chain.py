@@ -153,7 +153,7 @@ def test_concurrent_runs_share_one_chain(database, record, made):
     assert (len(set(numbers)), result.records, result.ok) == (40, 48, True)
 
 
-@pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("small_database_url", ["sqlite"], indirect=True)
 def test_purge_wipes_the_database_file(database, record, made):
     def is_on_disk():
         files = Path(database.engine.url.database).parent.glob("*.db*")

@@ -154,7 +154,7 @@ def test_auditing_brings_in_no_seeds(audit, trail, small_seeds):
     assert history(trail).total == 1
 
 
-@pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("small_database_url", ["sqlite"], indirect=True)
 def test_a_copy_in_a_read_only_folder_can_be_audited(audit, trail, tmp_path, monkeypatch):
     trail.close()
     monkeypatch.setattr("os.access", lambda path, mode, **options: mode != os.W_OK)
@@ -163,7 +163,7 @@ def test_a_copy_in_a_read_only_folder_can_be_audited(audit, trail, tmp_path, mon
     assert "readonly" in audit("purge", "in/contract.txt", status=1).stderr
 
 
-@pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("small_database_url", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("command", ["runs", "hits", "report", "diff 1 2"])
 def test_no_output_replaces_the_database_or_a_users_file(audit, trail, tmp_path, command):
     formats = [] if command == "report" else ["--format", "jsonl"]

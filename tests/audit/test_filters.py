@@ -52,7 +52,7 @@ def test_amounts_go_by_currency_and_size(record, made, audit, texts):
     assert "not in CNY are left out: 2" in audit("hits", "--min-amount", "1亿").stderr
 
 
-@pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("small_database_url", ["sqlite"], indirect=True)
 @pytest.mark.parametrize(
     ("filters", "said"),
     [
@@ -121,7 +121,7 @@ def test_an_attributes_evidence_is_shown_and_counts_for_no_rule(database, record
     assert all(words in report for words in ("unit: text 万元 [3:5]", "direction down", "per 股"))
 
 
-@pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("small_database_url", ["sqlite"], indirect=True)
 def test_hits_go_to_parquet(trail, audit, tmp_path):
     parquet = pytest.importorskip("pyarrow.parquet")
     audit("hits", "--label", "MONEY", "-o", tmp_path / "hits.parquet")

@@ -14,7 +14,7 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-@pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("small_database_url", ["sqlite"], indirect=True)
 def test_the_chain_can_be_checked_without_nersys(trail, record, made):
     record(made.extraction("甲", '公告\t"\x01\x7f\u2028😀.txt', []))
     [script], names = blocks("audit.md", "python"), {}

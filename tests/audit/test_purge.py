@@ -16,7 +16,7 @@ from ner_system.audit.runs import failures_of
 from ner_system.corrections import correct, key_of, list_corrections
 from ner_system.evaluation.corpora.records import Record
 
-on_sqlite = pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+on_sqlite = pytest.mark.parametrize("small_database_url", ["sqlite"], indirect=True)
 
 
 def left(database):

@@ -176,9 +176,11 @@ def inline(inline_pool, monkeypatch):
 
 
 @pytest.fixture
-def own_database(sqlite_template, tmp_path_factory, monkeypatch):
-    """Gives the test a database of its own. Returns a function that backs it up or restores it."""
-    path = shutil.copy(sqlite_template, tmp_path_factory.mktemp("database"))
+def own_database(inline_pool, small_sqlite_template, tmp_path_factory, monkeypatch):
+    """Gives the test a small database of its own. Returns a function that backs it up or restores it."""
+    path = shutil.copy(small_sqlite_template, tmp_path_factory.mktemp("database"))
+    seeds = small_sqlite_template.with_name("seeds")
+    monkeypatch.setattr("ner_system.lexicon.seeds.seed_path", lambda name: seeds / f"{name}.tsv")
     monkeypatch.setenv("NERSYS_DB", path)
 
     def copy(source=path, target=path):

@@ -12,7 +12,7 @@ FOLDERS = ("甲", "乙")
 picks = st.integers(0, 99)
 
 
-def test_each_document_stands_once(desk, inline, own_database, sqlite_template):
+def test_each_document_stands_once(desk, inline, own_database, small_sqlite_template):
     numbers = itertools.count(1)
 
     class Archive(RuleBasedStateMachine):
@@ -22,7 +22,7 @@ def test_each_document_stands_once(desk, inline, own_database, sqlite_template):
             super().__init__()
             for each in desk.path.iterdir():
                 shutil.rmtree(each) if each.is_dir() else each.unlink()
-            own_database(source=sqlite_template)
+            own_database(source=small_sqlite_template)
             own_database(target="backup.db")
             self.root, self.files, self.hidden, self.is_trail_behind = "in", {}, None, False
             for folder in FOLDERS:

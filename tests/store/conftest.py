@@ -11,8 +11,8 @@ from ner_system.store.urls import sqlite_path
 
 
 @pytest.fixture
-def database(small_seeds, empty_database_url):
-    with store.open_database(empty_database_url) as database:
+def database(small_database_url):
+    with store.open_database(small_database_url) as database:
         yield database
 
 
@@ -51,10 +51,10 @@ def entries(database):
 
 
 @pytest.fixture
-def plain_sql(database, empty_database_url):
+def plain_sql(database, small_database_url):
     """Runs statements in one transaction, through the bare driver, as an analyst's own tool would."""
 
-    def run(*statements, url=empty_database_url):
+    def run(*statements, url=small_database_url):
         if path := sqlite_path(url):
             connection = sqlite3.connect(path)
         else:

@@ -97,9 +97,9 @@ def test_a_markets_name_is_stored_and_kept_in_the_history(database, add, entries
     assert not entries("institution")["证监会"].differs_by_market
 
 
-def test_another_companys_present_name_is_refused_as_a_former_name(add, entries):
+def test_another_companys_present_name_is_refused_as_a_former_name(database, add, entries):
     with pytest.raises(InputError, match="澄禾农业 is the present name"):
         add("company", "栖屿物流", former_names=("澄禾农业",))
     assert "栖屿物流" not in entries("company")
     add("company", "栖屿物流", codes="002992", former_names=("澄禾农业",))
-    assert entries("company")["澄禾农业"].kind == "former"
+    assert store.lookup(database, "澄禾农业")[0].kind == "former"

@@ -98,7 +98,7 @@ def test_the_later_of_two_rows_for_a_word_counts(entries, plain_sql):
     assert [(entry.word, entry.mode) for entry in entries("person").values()] == [("魯迅", "never")]
 
 
-@pytest.mark.parametrize("empty_database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("small_database_url", ["sqlite"], indirect=True)
 def test_a_row_in_the_wrong_encoding_stops_nothing(database, entries, plain_sql):
     plain_sql(INSERT.replace("'{}'", f"CAST(x'{'砚泊科技'.encode('gbk').hex()}' AS TEXT)"))
     assert "澄禾农业" in entries("company")
@@ -121,7 +121,7 @@ def test_plain_sql_cannot_break_the_tables(database, plain_sql):
     assert store.history(database).total == 1
 
 
-@pytest.mark.parametrize("empty_database_url", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("small_database_url", ["postgresql"], indirect=True)
 def test_an_analysts_role_needs_only_the_public_tables(database, plain_sql):
     role = f"{database.engine.url.database}_analyst"
     url = database.engine.url.set(drivername="postgresql", username=role, password="secret")

@@ -49,14 +49,14 @@ store.import_bytes(store.open_database(url), "company", f"代码,简称\\n{rows}
 
 
 @pytest.fixture
-def start(small_seeds, empty_database_url, tmp_path):
+def start(small_seeds, tmp_path):
     processes = []
 
-    def run(code, count):
+    def run(url, code, count):
         script = tmp_path / "script.py"
         script.write_text(PRELUDE + code, "utf-8")
         for number in range(count):
-            command = [sys.executable, script, empty_database_url, small_seeds, str(number)]
+            command = [sys.executable, script, url, small_seeds, str(number)]
             processes.append(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         for process in processes:
             assert process.stdout.readline().strip() == b"ready"
@@ -72,7 +72,7 @@ def start(small_seeds, empty_database_url, tmp_path):
 
 def test_four_processes_making_200_edits_each_lose_none(database, add, entries, start):
     add("person", "计数", note="0")
-    assert [process.wait(300) for process in start(EDITS, 4)] == [0] * 4
+    assert [process.wait(300) for process in start(database.url, EDITS, 4)] == [0] * 4
     assert store.lookup(database, "计数")[0].note == "200"
     assert sum(word.startswith("员工") for word in entries("person")) == 600
     assert current_revision(database.url) == 802
@@ -81,7 +81,7 @@ def test_four_processes_making_200_edits_each_lose_none(database, add, entries, 
 
 def test_a_process_killed_during_an_import_changes_nothing(database, add, entries, start):
     before = entries("company")
-    [process] = start(STALLED_IMPORT, 1)
+    [process] = start(database.url, STALLED_IMPORT, 1)
     assert process.stdout.readline().strip() == b"written"
     assert entries("company") == before
     process.kill()
@@ -91,6 +91,6 @@ def test_a_process_killed_during_an_import_changes_nothing(database, add, entrie
 
 
 def test_processes_that_start_at_once_seed_once(start, empty_database_url):
-    processes = start("print(len(load_lexicon(url).entries))", 4)
+    processes = start(empty_database_url, "print(len(load_lexicon(url).entries))", 4)
     assert [process.stdout.read().strip() for process in processes] == [b"8"] * 4
     assert current_revision(empty_database_url) == 1
