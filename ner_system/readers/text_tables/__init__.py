@@ -7,7 +7,7 @@ from ner_system.document import Document
 
 # A line that may be a table's row: a figure stands last on it, or before a gap, a figure or a last word.
 _ROW = re.compile(
-    r"(?<![^ \t\u3000\xa0\n\r\f])[-－−(（]?[\d,，.]*\d[\d,.]*(?:[十百千]?[万萬亿億])?[%％)）]{0,2}"
+    r"(?<![^ \t\u3000\xa0\n\r\f])[-－−(（]?[,.]?\d[\d,，.]{0,40}+(?:[十百千]?[万萬亿億])?[%％)）]{0,2}"
     r"(?:[ \u3000\xa0]*(?:[\t\r\n\f]|\Z)|[ \u3000\xa0](?:[ \u3000\xa0]|[-－—–(（\d]|不适用"
     r"|[^\W\d万萬亿億元股年月个個][^\W\d]{0,11} *(?:[\r\n]|\Z)))"
     r"|[ \t][-－—–]{1,2}[ \t]+[-－—–]{1,2}(?!\S)"

@@ -37,12 +37,15 @@ def lay_out_counted(region: Region) -> TextTable:
     for tail in tails:
         _join_minus(tail, usual)
     starts = Counter(_first_value(row.lines[0].pieces) for row in rows if row.has_figures)
+    # (万元) just above a row that has its own label can only end the header.
+    takes_lead = bool(lead and rows[0].label and wording.ends_header(lead[-1].text))
     heading = read_header(
         lead,
         [[value.shape for value in tail] for tail in tails],
         _sizes(tails),
         region.has_header,
         starts.most_common(1)[0][0],
+        takes_lead,
     )
     rows = _figure_rows(lead[heading.lines :]) + rows
     rows = join_labels(rows, centred=False) if heading.labels == 1 else _join_cells(rows)

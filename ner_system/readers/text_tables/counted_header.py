@@ -40,11 +40,16 @@ class Heading:
 
 
 def read_header(
-    lead: list[Line], tails: list[list[Shape]], sizes: list[list[int]], has_header: bool, words: int
+    lead: list[Line],
+    tails: list[list[Shape]],
+    sizes: list[list[int]],
+    has_header: bool,
+    words: int,
+    takes_lead: bool,
 ) -> Heading:
     """`tails` are the shapes of each row's cells from its first figure on, and `sizes` their digits.
 
-    Most rows have so many `words` before that figure.
+    Most rows have so many `words` before that figure. With `takes_lead`, the header is all of `lead`.
     """
     counts = Counter(map(len, tails))
     # The fullest rows give the width, but for a stray one among many.
@@ -57,6 +62,7 @@ def read_header(
         return Heading(fullest)
     first = next((at for at, line in enumerate(lead) if len(line.pieces) > 1), 0)
     ends = [end for end in range(first + 1, len(lead) + 1) if _may_end(lead, end)]
+    ends = [len(lead)] if takes_lead else ends
     if any(wording.NOTES.fullmatch(piece.text) for line in lead for piece in line.pieces):
         widths.append(widths[0] + 1)  # the notes' column may be empty
     usual = counts.most_common(1)[0][0]
@@ -67,7 +73,7 @@ def read_header(
                 for heading in _readings(lead[:end], width, spare, words):
                     if heading.width > width or all(_agrees(heading, *row) for row in full):
                         return heading
-    return _loose(lead, first, fullest)
+    return _loose(lead, len(lead) - 1 if takes_lead else first, fullest)
 
 
 def _may_end(lead: list[Line], end: int) -> bool:

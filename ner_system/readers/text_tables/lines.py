@@ -35,7 +35,7 @@ _LONGEST_ROW = 600
 _RUNNING_LINES = 6  # at the top of a page
 _RUNNING_PAGES = 3  # a line that opens or closes so many pages is a running title
 
-_DIGITS = r"[-+(]{0,2}[$¥]?[\d,.]*\d[\d,.]*"
+_DIGITS = r"[-+(]{0,2}[$¥]?[,.]?\d[\d,.]{0,40}+"
 _SHAPES = re.compile(
     r"(?P<SMALL>\d{1,3})"
     r"|(?P<TEXT>(?:19|20)\d\d\.\d\d?\.\d\d?|\d{1,2}(?:\.\d{1,2})*\.|\d{1,2}(?:\.\d{1,2}){2,})"
