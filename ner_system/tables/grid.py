@@ -73,7 +73,8 @@ def _parts(cell: Cell, items: list[str]) -> tuple[Cell, ...]:
     """A cell for each item, but for the end of a bracket or of a word: 金额(万 and 元), or 股 and 份."""
     parts: list[Cell] = []
     for span, item in zip(cell.items, items, strict=True):
-        if parts and (len(item) == 1 or parts[-1].text.count("(") > parts[-1].text.count(")")):
+        is_rest = len(item) == 1 or item[0] == "("
+        if parts and (is_rest or parts[-1].text.count("(") > parts[-1].text.count(")")):
             parts[-1].items.append(span)
             parts[-1].text += item
         else:

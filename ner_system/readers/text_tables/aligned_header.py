@@ -101,12 +101,16 @@ def _text(words: list[Piece]) -> str:
 
 def _without_title(lines: list[Line]) -> list[Line]:
     """A statement's date stands alone above a header that has the dates again."""
-    while len(lines) > 1 and len(lines[0].pieces) == 1 and wording.PERIOD.fullmatch(lines[0].text):
+    while len(lines) > 1 and len(lines[0].pieces) == 1 and _is_dateline(lines[0].text):
         below = [piece for line in lines[1:] for piece in line.pieces if wording.PERIOD.fullmatch(piece.text)]
         if len(below) < 2 or (lines[1].number - lines[0].number == 1 and _wraps_round(lines)):
             break
         lines = lines[1:]
     return lines
+
+
+def _is_dateline(text: str) -> bool:
+    return bool(wording.PERIOD.fullmatch(text) and wording.YEAR.search(text))
 
 
 def _wraps_round(lines: list[Line]) -> bool:
