@@ -147,7 +147,7 @@ def test_the_lists_search_and_page_and_explain(open_page):
     expect(items).to_have_text([re.compile(r"1,234,567.89 人民币\s+营业收入 · 2024年")])
     items.click()
     expect(page.locator("#text .current")).to_be_in_viewport()
-    expect(panel).to_contain_text(re.compile("单元格中的数字.*见表格的说明", re.DOTALL))
+    expect(panel).to_contain_text(re.compile("见表格的说明 单位：元.*单元格中的数字", re.DOTALL))
     assert_wholly_chinese(panel)
 
     page.get_by_role("tab", name="人物").click()
