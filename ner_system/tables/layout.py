@@ -18,6 +18,9 @@ _FIELD = re.compile("(?:(?:公司|企业|中文)名称|简称|地址|住所|代�
 _COLUMN_NAME = re.compile(
     "(?:.{0,8}(?:姓名|名称|职[务位]|性别|关系|性质|类[别型]|状态|情况|原因|内容|说明|日期|时间)|序号|项目|备注|股东|关联方)"
 )
+_DATED_FIELD = re.compile("(?:披露日|实施期限)$")
+_TICKED = re.compile("[√☑■].*□|□.*[√☑■]")
+_DATE_END = re.compile("[年月][0-9]{1,2}[月日](?:[0-9]{1,2}日)?")
 _LABEL_COLUMN = re.compile("(?:项目|科目|指标|负债.{0,12})")
 
 
@@ -136,6 +139,8 @@ def _is_header(row: list[Cell], figures_below: list[int], expected: bool, textua
     words = [cell for cell in row if cell.content is not Content.BLANK]
     if not words or _has_figures(row) or any(cell.text.endswith(":") for cell in words[1:]):
         return False
+    if len(words) == 2 and (_DATED_FIELD.search(words[0].text) or _TICKED.search(words[1].text)):
+        return False  # a form's field and its answer
     if row[0].row == 0 and row[-1].slack:
         return True
     heads = [cell for cell in words if cell.column] or words
@@ -258,6 +263,8 @@ def _labelled(
 
 def _is_stray_word(cell: Cell, header: Header) -> bool:
     """The 支 of 支行, left over on a line, is no unit, unless its column is one of units."""
+    if _DATE_END.fullmatch(cell.text):
+        return True  # nor is the 月01日 of a wrapped date a label
     if len(cell.text) > 1 or cell.text in "元%" or not read_heading(cell.text).only_unit:
         return False
     over = header.over(cell.column)

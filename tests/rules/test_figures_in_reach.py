@@ -28,6 +28,8 @@ def figures(entities):
         ("派发现金2.5元（每10股）。", "2.5 CNY 10股; 10 股"),
         ("已成长为5,000亿元的市场，当地时间7日，上涨2%", "500000000000 CNY; 2% up"),
         ("大同昨晚發布重大訊息，股價達21.3元。", "None"),
+        ("點名4台廠，領198萬年薪，實行收支兩條線", ""),
+        ("林晓澄 13812345678.2019年入职", "13812345678"),
         ("净利润△450万元。", "None"),
         ("合同价600万元越南币，另付俄币5万元及3万斐济元。", "6000000 VND; 50000 RUB; 30000 FJD"),
         ("注册资本【美元】：300万元", "3000000 USD"),
@@ -82,6 +84,16 @@ def test_cells(find, text, expected):
 def test_a_table_that_is_drawn_with_characters(find, table):
     [entity] = find(with_text_tables(Document("单位：万元\n" + table)))
     assert (entity.value, entity.attributes["column_header"]) == ("-11000000 CNY", "上期")
+
+
+def test_a_form_s_ticked_answer_heads_no_column(find):
+    *_, shares = find(
+        "首次披露日|2024/4/30\n预计金额|200万元\n回购用途|□减少资本√股权激励\n累计已回购股数|1,200股"
+    )
+    assert (shares.attributes["row_header"], shares.attributes.get("column_header")) == (
+        "累计已回购股数",
+        None,
+    )
 
 
 def test_markdown_spells_signs_as_references(find):
