@@ -33,7 +33,7 @@ SAVINGS = {
     "plain": lambda text: text.encode(),
     "gbk": lambda text: text.encode("gbk"),
     "bom, crlf and empty lines": lambda text: f"\n{text}\n\n".replace("\n", "\r\n").encode("utf-8-sig"),
-    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip": lambda text: gzip.compress(text.encode(), mtime=0),
 }
 
 
@@ -67,7 +67,7 @@ def with_spans(*spans):
         (json.dumps(CLUENER).replace("[0, 2]", "[1, 3]"), "line 1: .* holds '建国在'"),
         ("王 B-PER\n建 Q-PER\n", "line 2"),
         ("", "is empty"),
-        (gzip.compress(b"{}" * 99)[:-9], "cannot be read"),
+        (gzip.compress(b"{}" * 99, mtime=0)[:-9], "cannot be read"),
     ],
 )
 def test_a_fault_is_named_with_its_file_and_line(tmp_path, content, message):
