@@ -174,10 +174,10 @@ def where_time_goes(arguments: Namespace) -> Rows:
     seconds, open_parts = Counter[str](), [""]
 
     def timed(name: str, function: Callable) -> Callable:
-        def run(*arguments: object) -> object:
+        def run(*arguments: object, **options: object) -> object:
             started = time.process_time()
             open_parts.append(name)
-            result = function(*arguments)
+            result = function(*arguments, **options)
             taken = time.process_time() - started
             seconds[open_parts.pop()] += taken
             seconds[open_parts[-1]] -= taken
