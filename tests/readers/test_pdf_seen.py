@@ -165,6 +165,13 @@ def test_the_header_of_a_single_page_gives_its_table_a_unit(pdf, read):
     assert "一、利润表\n单位：港币万元\n项目" in result.text
 
 
+@pytest.mark.parametrize("shift", [0, 0.24, -0.24])
+def test_a_character_that_is_clipped_in_one_band_is_read_in_the_next(pdf, read, shift):
+    pdf.page().text(100, 100, "砚", 22).raw("q 0 0 9 9 re W n").text(122, 100, "泊", 22).raw("Q")
+    result = read(pdf.text(122 + shift, 100, "泊", 22).text(144, 100, "银行", 22))
+    assert (result.text, result.warnings) == ("砚泊银行", [])
+
+
 def test_an_exponent_stays_one(pdf, read):
     assert read(pdf.page().text(100, 100, "500m").text(120, 100, "2", 6)).text == "500m²"
 

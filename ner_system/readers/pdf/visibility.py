@@ -27,6 +27,7 @@ _GROUND = 0.25  # the share of a line's box that the background takes at least
 _INKED = 0.08  # the share of a line's box that its ink takes at least
 OUTLINES = 100  # paths: a page of text turned into drawings has more
 _MOST_TESTS = 2000  # areas, or suspect texts, that are compared with every text of a page
+_SAME_SIZE, _SAME_PLACE = 0.02, 1.0  # points, between two impressions of one text
 _LONGEST_SIDE = 1000  # pixels
 WHITE: Colour = (255, 255, 255, 255)
 
@@ -84,13 +85,29 @@ class Visibility:
         suspects = unpainted + [text for text in texts if text.colour in blending and self._blends_in(text)]
         suspected = {text.address for text in suspects}
         others = self.bounds[[text.address not in suspected for text in texts]] if suspects else self.bounds
-        hidden = {text.address for text in texts if text.clipped}
+        hidden = self._clipped()
         for at, text in enumerate(suspects):
             if at > _MOST_TESTS or overlapping(others, text.bounds).any() or not self._shows_ink(text):
                 hidden.add(text.address)
         hidden |= self._switched_off() if layered else set()
         on_page = any(self._is_on_page(text.bounds) for text in texts if text.address in hidden)
         return Unseen(hidden, self._covers(), on_page)
+
+    def _clipped(self) -> set[int]:
+        """A page that is printed in bands repeats its text in each, and clips all but one impression.
+
+        pdfium may drop the later impression as a repeat, so the earlier one must stay.
+        """
+        texts = self._objects.texts
+        clipped = [text for text in texts if text.clipped]
+        shown = self.bounds[[not text.clipped for text in texts]] if clipped else self.bounds
+        hidden = {text.address for text in clipped}
+        for text in clipped[:_MOST_TESTS]:
+            shifts = shown - text.bounds
+            is_same_size = np.abs(shifts[:, 2:] - shifts[:, :2]).max(1) < _SAME_SIZE
+            if (is_same_size & (np.abs(shifts).max(1) < _SAME_PLACE)).any():
+                hidden.remove(text.address)
+        return hidden
 
     def _is_on_page(self, bounds: Rectangle) -> bool:
         left, bottom, right, top = intersection(bounds, self.box)
