@@ -166,8 +166,9 @@ def test_the_header_of_a_single_page_gives_its_table_a_unit(pdf, read):
 
 
 @pytest.mark.parametrize("shift", [0, 0.24, -0.24])
-def test_a_character_that_is_clipped_in_one_band_is_read_in_the_next(pdf, read, shift):
-    pdf.page().text(100, 100, "砚", 22).raw("q 0 0 9 9 re W n").text(122, 100, "泊", 22).raw("Q")
+@pytest.mark.parametrize("state", ["0 0 9 9 re W n", "1 g", "3 Tr"])
+def test_a_hidden_character_is_read_if_it_is_printed_again(pdf, read, shift, state):
+    pdf.page().text(100, 100, "砚", 22).raw(f"q {state}").text(122, 100, "泊", 22).raw("Q")
     result = read(pdf.text(122 + shift, 100, "泊", 22).text(144, 100, "银行", 22))
     assert (result.text, result.warnings) == ("砚泊银行", [])
 

@@ -1,6 +1,7 @@
 """Finds the text that a page holds and no reader sees: unpainted, white, clipped or painted over."""
 
 import ctypes
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -28,6 +29,7 @@ _INKED = 0.08  # the share of a line's box that its ink takes at least
 OUTLINES = 100  # paths: a page of text turned into drawings has more
 _MOST_TESTS = 2000  # areas, or suspect texts, that are compared with every text of a page
 _SAME_SIZE, _SAME_PLACE = 0.02, 1.0  # points, between two impressions of one text
+_NO_TEXT = 2  # bytes: only the terminator
 _LONGEST_SIDE = 1000  # pixels
 WHITE: Colour = (255, 255, 255, 255)
 
@@ -85,29 +87,38 @@ class Visibility:
         suspects = unpainted + [text for text in texts if text.colour in blending and self._blends_in(text)]
         suspected = {text.address for text in suspects}
         others = self.bounds[[text.address not in suspected for text in texts]] if suspects else self.bounds
-        hidden = self._clipped()
+        hidden = {text.address for text in texts if text.clipped}
         for at, text in enumerate(suspects):
             if at > _MOST_TESTS or overlapping(others, text.bounds).any() or not self._shows_ink(text):
                 hidden.add(text.address)
         hidden |= self._switched_off() if layered else set()
+        hidden -= self._repeated_in_sight(hidden)
         on_page = any(self._is_on_page(text.bounds) for text in texts if text.address in hidden)
         return Unseen(hidden, self._covers(), on_page)
 
-    def _clipped(self) -> set[int]:
-        """A page that is printed in bands repeats its text in each, and clips all but one impression.
+    def _repeated_in_sight(self, hidden: set[int]) -> set[int]:
+        """The hidden texts that are printed again where they are seen, as a shadow is, or in a page's bands.
 
-        pdfium may drop the later impression as a repeat, so the earlier one must stay.
+        pdfium drops the later impression as a repeat, so the earlier one must stay.
         """
+        if not hidden:
+            return set()
         texts = self._objects.texts
-        clipped = [text for text in texts if text.clipped]
-        shown = self.bounds[[not text.clipped for text in texts]] if clipped else self.bounds
-        hidden = {text.address for text in clipped}
-        for text in clipped[:_MOST_TESTS]:
-            shifts = shown - text.bounds
-            is_same_size = np.abs(shifts[:, 2:] - shifts[:, :2]).max(1) < _SAME_SIZE
-            if (is_same_size & (np.abs(shifts).max(1) < _SAME_PLACE)).any():
-                hidden.remove(text.address)
-        return hidden
+        is_shown = np.array([text.address not in hidden for text in texts])
+        pairs: list[tuple[int, int]] = []
+        for at in np.flatnonzero(~is_shown)[:_MOST_TESTS].tolist():
+            shifts = self.bounds - self.bounds[at]
+            is_twin = is_shown & (np.abs(shifts[:, 2:] - shifts[:, :2]).max(1) < _SAME_SIZE)
+            twins = np.flatnonzero(is_twin & (np.abs(shifts).max(1) < _SAME_PLACE))[:1].tolist()
+            pairs += [(texts[at].address, texts[twin].address) for twin in twins]
+        if not pairs:
+            return set()
+        with closing(self._page.get_textpage()) as textpage:
+            return {
+                address
+                for address, twin in pairs
+                if raw.FPDFTextObj_GetText(handle(twin), textpage, None, 0) <= _NO_TEXT
+            }
 
     def _is_on_page(self, bounds: Rectangle) -> bool:
         left, bottom, right, top = intersection(bounds, self.box)
