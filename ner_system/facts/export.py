@@ -42,7 +42,7 @@ def fact_rows(reports: Iterable[FoundFacts], columns: Columns, language: str = "
             if isinstance(fact, Figure):
                 amount, record["currency"] = fact.value.split()
                 record["amount"], record["item"] = Decimal(amount), item_name(fact.item, language)
-            record |= {name: fact_term(record[name], language) for name in _TERMS if name in record}
+            record |= {name: fact_term(str(record[name]), language) for name in _TERMS if name in record}
             yield [record.get(name) for name in columns]
 
 

@@ -23,7 +23,7 @@ def find_figures(report: Report, items: dict[str, Item]) -> list[Figure]:
         for figure in figures:
             if figure.scope:
                 groups.setdefault((figure.item.id, figure.period, figure.scope), []).append(figure)
-    agreed = {key: figure for key, group in groups.items() if (figure := _agreed(report, group))}
+    agreed = {key: best for key, group in groups.items() if (best := _agreed(report, group))}
     for key in _unbalanced(report, agreed):
         del agreed[key]
     order = {name: index for index, name in enumerate(items)}
@@ -102,7 +102,7 @@ def _fact(report: Report, key: _Key, figure: StatedFigure, group: list[StatedFig
         scope=key[2],
         value=_value(figure),
         restated=any(each.version != "plain" for each in group),
-        original=original and _value(original),
+        original=_value(original) if original else None,
     )
 
 

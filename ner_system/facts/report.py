@@ -61,7 +61,8 @@ class Report:
         self._choosers: dict[Table, Chooser] = {}
         edges = self.folded.offsets.searchsorted([(each.start, each.end) for each in extraction.entities])
         self.entities = [
-            Found(*span, each) for span, each in zip(edges.tolist(), extraction.entities, strict=True)
+            Found(start, end, each)
+            for (start, end), each in zip(edges.tolist(), extraction.entities, strict=True)
         ]
 
     @cached_property
