@@ -131,3 +131,11 @@ def test_extraction_imports_no_heavy_library(pipeline):
 def test_hong_kongs_regulator_is_not_given_the_mainlands_name(pipeline, text, value):
     values = [each.value for each in pipeline.extract(text).entities if each.label == "INSTITUTION"]
     assert values[-1] == value
+
+
+def test_the_line_after_a_stock_header_is_no_part_of_the_stock_name(pipeline):
+    found = pipeline.extract(
+        "证券代码：688999 证券简称：澄禾农业\n澄禾农业股份有限公司关于对外投资的公告\n公司拟投资。"
+    )
+    assert [each.text for each in found.entities[1:]] == ["澄禾农业", "澄禾农业股份有限公司"]
+    assert found.filing["issuer"] == "澄禾农业股份有限公司"

@@ -152,7 +152,11 @@ def command() -> None:
 @click.argument("name")
 @_listing_options
 def why(name: str, **options: Any) -> None:
-    """Say why each of an identity's names belongs to it."""
+    """Say why each of an identity's names belongs to it.
+
+    \b
+    Example: nersys identities why 砚泊科技
+    """
     from ner_system.identities.export import LINK_COLUMNS, link_rows
 
     with _listing(**options) as (directory, write):
@@ -164,7 +168,11 @@ def why(name: str, **options: Any) -> None:
 @click.argument("name", required=False)
 @_listing_options
 def review(name: str | None, **options: Any) -> None:
-    """List the pairs that may be one identity. Join or part a pair to settle it."""
+    """List the pairs that may be one identity. Join or part a pair to settle it.
+
+    \b
+    Example: nersys identities review
+    """
     from ner_system.identities.export import PAIR_COLUMNS, pair_rows
 
     with _listing(**options) as (directory, write):
@@ -175,7 +183,11 @@ def review(name: str | None, **options: Any) -> None:
 @command.command()
 @_listing_options
 def history(**options: Any) -> None:
-    """List who joined or parted what, and why."""
+    """List who joined or parted what, and why.
+
+    \b
+    Example: nersys identities history
+    """
     from ner_system.identities.export import HISTORY_COLUMNS, history_rows
 
     with _listing(**options) as (directory, write):
@@ -195,7 +207,11 @@ def _judge(action: str, *subjects: Any, by: str | None, reason: str | None, db: 
 @click.argument("other")
 @_judging_options
 def join(name: str, other: str, **options: Any) -> None:
-    """Say that two identities are one."""
+    """Say that two identities are one.
+
+    \b
+    Example: nersys identities join 杭州砚泊科技有限公司 688991 --reason "2016年整体改制"
+    """
     number = _judge("join", name, other, **options)
     click.echo(f"Joined. To undo it: nersys identities undo {number}")
 
@@ -205,7 +221,11 @@ def join(name: str, other: str, **options: Any) -> None:
 @click.argument("other")
 @_judging_options
 def part(name: str, other: str, **options: Any) -> None:
-    """Say that two names are not one identity."""
+    """Say that two names are not one identity.
+
+    \b
+    Example: nersys identities part 砚泊电子 砚泊科技 --reason "两家公司"
+    """
     number = _judge("part", name, other, **options)
     click.echo(f"Parted. To undo it: nersys identities undo {number}")
 
@@ -214,6 +234,10 @@ def part(name: str, other: str, **options: Any) -> None:
 @click.argument("number", type=int)
 @_judging_options
 def undo(number: int, **options: Any) -> None:
-    """Take back a join or a parting, by its number in the history."""
+    """Take back a join or a parting, by its number in the history.
+
+    \b
+    Example: nersys identities undo 2
+    """
     _judge("undo", number, **options)
     click.echo(f"Judgement {number} is undone.")

@@ -35,6 +35,7 @@ _LINK_END = re.compile(r"(?:https?:|www\.|@)[!-~]*\Z")
 # What a table's row doesn't have: a clause's end, or the start of an announcement's number.
 _PROSE_BEFORE = re.compile(r"[\u4e00-\u9fff)] ?[,。;]|编号: ?临? ?\d{4} ?- ?\d+\Z")
 _PROSE_AFTER = re.compile(r"[\d,.]+ ?(?:\n|[\u4e00-\u9fff]{0,4} ?[,。;、)])")
+_STOCK_HEADER = re.compile(r"代码 ?: ?\d{6} *(?:证券|股票|公司)简称 ?: ?[\w*]{3,8}\Z")
 _HAN = re.compile("[\u4e00-\u9fff]")
 
 
@@ -52,12 +53,19 @@ def full_lines(lengths: NDArray[np.int64], widths: NDArray[np.int64]) -> NDArray
 def is_wrap(text: str, end: int, start: int, full: bool) -> bool:
     """Whether the line that ends at `end` goes on at `start`."""
     if full and text[end - 1] not in "。!?;" and not _ITEM_START.match(text, start):
-        return True
+        return not _ends_stock_header(text, end)
     *earlier, before = text[max(end - 16, 0) : end].split("\n")
     after = text[start : start + 9].partition("\n")[0]
     # A line of digits alone may be what an earlier wrap left over of a figure.
     heads = (before, earlier[-1] + before) if earlier and before.strip().isdigit() else (before,)
     return any(_UNBROKEN.search(f"{head}\n{after}".replace(" ", "")) for head in heads)
+
+
+def _ends_stock_header(text: str, end: int) -> bool:
+    """A filing's header fills its line, but the issuer's name on the next is no part of the stock name."""
+    return text.find("简称", max(end - 14, 0), end) >= 0 and bool(
+        _STOCK_HEADER.search(text, max(end - 60, 0), end)
+    )
 
 
 def cuts_token(text: str, end: int, start: int) -> bool:

@@ -150,10 +150,10 @@ def test_pages_offer_only_what_the_role_may_do(signed_in):
         page = signed_in[role].get("/", follow_redirects=True).text
         return re.findall(r'href="(/[\w/]+)"', page.partition("<nav>")[2].partition("</nav>")[0])
 
-    assert menu("analyst") == ["/archive", "/documents", "/dictionaries", "/corrections", "/rules"]
+    assert menu("analyst") == ["/archive", "/names", "/documents", "/dictionaries", "/corrections", "/rules"]
     assert (menu("auditor"), menu("client")) == (
-        ["/audit", "/dictionaries/history"],
-        ["/archive", "/documents"],
+        ["/names", "/audit", "/dictionaries/history"],
+        ["/archive", "/names", "/documents"],
     )
     address = signed_in["client"].open_text("作价100万元。")
     panel = signed_in["client"].get(f"{address}/span?start=2&end=7", headers={"Nersys-Inline": "1"}).text
