@@ -55,7 +55,7 @@ def lay_out(grid: Grid, text: str, before: Table | None) -> Table:
             first = next((cell.column for cell in row if cell.content is Content.FIGURE), None)
             doubtful = header.askew or (first in textual and row[-1].column_end < grid.width)
             for cell, labels in _labelled(row, spanning, header):
-                columns = header.over(cell.column)
+                columns = header.over(cell.column) or _over_rest(cell, header)
                 if not doubtful and (cell.slack or any(each.slack for each in columns)):
                     candidates = _candidates(cell, header)
                     table.body.append(BodyCell(cell, (), labels, section, line, True, candidates))
@@ -124,6 +124,12 @@ def _is_title(cell: Cell, grid: Grid, header: Header, in_row: bool) -> bool:
     if over and _is_narrow(cell) and _COLUMN_NAME.fullmatch(over[-1].text):
         return False  # a second role under 职务, beside a name that is merged from above
     return cell.row > 1 and not read_heading(cell.text).only_unit
+
+
+def _over_rest(cell: Cell, header: Header) -> tuple[Cell, ...]:
+    """The only header over a wide cell's other columns, as when a stray rule splits the header's cell."""
+    paths = {header.over(column) for column in range(cell.column + 1, cell.column_end)[:_MOST_LABELS]} - {()}
+    return paths.pop() if len(paths) == 1 and cell.column else ()
 
 
 def _has_figures(row: list[Cell]) -> bool:

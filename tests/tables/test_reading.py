@@ -53,3 +53,10 @@ def test_a_table_continues_only_under_the_same_header():
 def test_a_table_without_figures_has_its_header(table, cell, header):
     tables, text = read(table)
     assert [each.text for each in tables.at(text.index(cell)).body.columns] == header
+
+
+def test_a_wide_cell_takes_the_one_header_over_any_of_its_columns(pipeline, tmp_path):
+    rows = "<tr><td>项目<td>本期<td><td>上期<tr><td>营业收入<td>12.50<td colspan=2>11.00"
+    (tmp_path / "a.html").write_text(f"<p>单位：元</p><table>{rows}</table>", "utf-8")
+    found = pipeline.extract_file(tmp_path / "a.html").entities
+    assert [each.attributes["column_header"] for each in found] == ["本期", "上期"]
