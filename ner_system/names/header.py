@@ -32,6 +32,8 @@ _LEGAL_FORM = re.compile(r"(?:公司|(?i:limited|ltd\.?|inc\.?|corporation))$")
 _ADVISER = re.compile("事务所|证券|评估|咨询|顾问|保荐")
 _SELF = re.compile(r"\((?:[^()]{0,30}[称“\"、或]|)(?:本?公司|本行|发行人|Company)[”\")、或]")
 _PROSPECTUS = re.compile("招股(?:说明|意向)书|创业板|科创板")
+_REPORT = re.compile("(?m)^[0-9]{4}年?半?年度报告")
+_LEGAL_NAME_KEY = re.compile(r"公司的?(?:法定)?中文名称:?\n?")
 _AFTER_HEADER = re.compile(r"(?:[\n\d号)]|\A)\Z")
 _AFTER_ISSUER = re.compile(
     r"\n|\Z|[^\n,。:(]{0,80}(?:关于|公告|报告|通知|计划|说明|意见|预案|书|章程|快报|预告)"
@@ -63,7 +65,7 @@ def read_heading(folded: Folded, winners: list[Candidate]) -> Heading:
     issuer = _issuer(text, winners, end, stock_name)
     if code or stock_name:
         issuer = issuer or _self_named(text, winners)
-    elif issuer := issuer or _prospectus_issuer(text, winners):
+    elif issuer := issuer or _prospectus_issuer(text, winners) or _profiled_issuer(text, winners, end):
         code, stock_name = _profile(folded, winners, text[issuer.start : issuer.end])
     return Heading(
         end,
@@ -166,6 +168,13 @@ def _prospectus_issuer(text: str, winners: list[Candidate]) -> Candidate | None:
             if is_issuer and text.startswith(("\n", "招股", "首次"), name.end):
                 return name
     return None
+
+
+def _profiled_issuer(text: str, winners: list[Candidate], end: int) -> Candidate | None:
+    """A report whose cover is a picture names its issuer only in the company profile."""
+    key = _REPORT.search(text, 0, end) and _LEGAL_NAME_KEY.search(text, 0, _PROFILE)
+    name = starting_at(winners, key.end()) if key else None
+    return name if name and name.label == "COMPANY" and text.endswith("股份有限公司", 0, name.end) else None
 
 
 def _opens_line(text: str, name: Candidate, stock_name: Span | None) -> bool:

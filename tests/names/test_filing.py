@@ -151,3 +151,9 @@ def test_a_date_in_a_closing_tables_last_cell_is_not_the_filings(run_table):
     date = "{D:2020年5月18日=2020-05-18}"
     assert run_table("姓名|职务|任期起始日期", f"林澄|董事长|{date}").filing["date"] is None
     assert run_table("特此说明。", date).filing["date"] == "2020-05-18"
+
+
+def test_a_report_without_a_cover_has_the_issuer_of_its_profile(run):
+    profile = "重要提示：内容真实。\n公司法定中文名称：{C:澄禾企业股份有限公司}\n"
+    assert run("2008年度报告\n" + profile).filing["issuer"] == "澄禾企业股份有限公司"
+    assert run("关于参股的说明\n" + profile).filing["issuer"] is None
