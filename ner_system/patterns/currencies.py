@@ -34,6 +34,7 @@ _CLAUSE = re.compile("[^,。;:\n0-9()]*:?")
 _BEFORE_NAME = re.compile(
     r"(?:[整正]?[,(]|\n)(?:(?:币种|货币单位|计价货币|单位)[均为是:]{0,2}|以(?=\w{2,6}计)|(?<=\()(?=\w{2,6}[,)]))"
 )
+_FOREIGN = "外币"  # 600万元外币 is in some currency, but not in yuan
 _RANGE_SIGN = re.compile("[-~]{1,2}|[至到]")
 _CONVERTED = re.compile("[折约][合算]|等值|相当于|[。;\n]")
 
@@ -67,6 +68,10 @@ def add_currency_in_reach(folded: Folded, hit: Candidate, previous: Candidate | 
     if field and (name := _name_at(text, field.end())):
         _name_currency(folded, hit, name, "after")
         return
+    for at, form in ((hit.end, "after"), (max(start - len(_FOREIGN), 0), "before")):
+        if text.startswith(_FOREIGN, at):
+            _doubt(hit, cite(folded, "currency", form, at, at + len(_FOREIGN)))
+            return
     first = max(start - _REACH, previous.end if previous else 0)
     if _NAME_END.search(text, first, start):
         name = _last_name(text, first, start)

@@ -163,7 +163,9 @@ def _judge_breaks(
         facts = (breaks, ends, starts, full[:-1], block_at, tokens)
         for at, end, start, is_full, index, token in zip(*(fact.tolist() for fact in facts), strict=True):
             block = blocks[index]
-            if (
+            if lines.ends_stock_header(text, end):
+                gaps[at], separators[at] = WALL, NEWLINE
+            elif (
                 block.kind != "text"
                 or (block.continues and end <= block.start)
                 or lines.is_wrap(text, end, start, is_full)

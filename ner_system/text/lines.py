@@ -53,7 +53,7 @@ def full_lines(lengths: NDArray[np.int64], widths: NDArray[np.int64]) -> NDArray
 def is_wrap(text: str, end: int, start: int, full: bool) -> bool:
     """Whether the line that ends at `end` goes on at `start`."""
     if full and text[end - 1] not in "。!?;" and not _ITEM_START.match(text, start):
-        return not _ends_stock_header(text, end)
+        return True
     *earlier, before = text[max(end - 16, 0) : end].split("\n")
     after = text[start : start + 9].partition("\n")[0]
     # A line of digits alone may be what an earlier wrap left over of a figure.
@@ -61,7 +61,7 @@ def is_wrap(text: str, end: int, start: int, full: bool) -> bool:
     return any(_UNBROKEN.search(f"{head}\n{after}".replace(" ", "")) for head in heads)
 
 
-def _ends_stock_header(text: str, end: int) -> bool:
+def ends_stock_header(text: str, end: int) -> bool:
     """A filing's header fills its line, but the issuer's name on the next is no part of the stock name."""
     return text.find("简称", max(end - 14, 0), end) >= 0 and bool(
         _STOCK_HEADER.search(text, max(end - 60, 0), end)

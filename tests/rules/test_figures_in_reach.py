@@ -104,3 +104,10 @@ def test_markdown_spells_signs_as_references(find):
 
 def test_an_issuer_s_code_begins_after_the_verb(find):
     assert [each.text for each in find("已获证监许可〔2021〕1234号文核准")] == ["证监许可〔2021〕1234号"]
+
+
+@pytest.mark.parametrize("text", ["持有600万元外币。", "持有外币600万元。"])
+def test_foreign_money_of_no_named_currency_has_no_value(pipeline, text):
+    found = pipeline.extract(text)
+    assert [(each.text, each.value) for each in found.entities] == [("600万元", None)]
+    assert [each.code for each in found.warnings] == ["currency_unclear"]
